@@ -1,0 +1,34 @@
+"""The command line. Each module in `commands` is one command, and imports its work lazily."""
+
+import sys
+import warnings
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from mdabench.harness.cli import commands
+from mdabench.harness.errors import InputError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Compare miRNA-disease association predictors fairly.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in iter_modules(commands.__path__):
+        app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 on success, 1 if a fit or a check failed, and 2 on bad usage or input."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        build_app()(arguments, prog_name="mdabench")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

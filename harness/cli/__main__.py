@@ -1,0 +1,3 @@
+from mdabench.harness.cli import main
+
+main()

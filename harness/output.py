@@ -1,0 +1,91 @@
+"""Writes a run's folder without ever replacing a file that is not a run's."""
+
+import json
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from mdabench.harness.errors import InputError
+from mdabench.harness.parameters import Configurable
+from mdabench.harness.registry import registry
+
+if TYPE_CHECKING:
+    from mdabench.harness.results import Results
+
+RECORD = "run.json"
+_USUAL_FILES = (
+    RECORD,
+    "metrics.csv",
+    "comparisons.csv",
+    "details.npz",
+    "leaderboard.md",
+    "index.html",
+)
+
+
+class Report(Configurable):
+    """Results in, files out."""
+
+    every_run: ClassVar[bool] = True
+    """False for a slow report, which only `mdabench report` writes."""
+
+    def write(self, results: "Results", folder: Path) -> None:
+        raise NotImplementedError(f"{type(self).__name__} needs a write(results, folder) method.")
+
+
+def check_destination(out: Path, names: Iterable[str] = _USUAL_FILES) -> set[str]:
+    """Refuse a folder in which these names are someone else's; return an earlier run's files."""
+    if any(place.exists() and not place.is_dir() for place in (out, *out.parents)):
+        raise InputError(f"{out} cannot be a folder, because a file is in its way.")
+    try:
+        listed = json.loads((out / RECORD).read_text(encoding="utf-8"))["mdabench_files"]
+    except (OSError, ValueError, KeyError, TypeError):
+        listed = []
+    owned = {name for name in listed if (out / name).resolve().is_relative_to(out.resolve())}
+    if foreign := sorted(name for name in names if name not in owned and (out / name).exists()):
+        raise InputError(
+            f"{out} holds {', '.join(foreign)}, which no run wrote. Choose another --out folder."
+        )
+    return owned
+
+
+def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> None:
+    """Write the tables, the reports and the record. A failed report does not stop the others."""
+    check_destination(out)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
+        staged = Path(scratch)
+        results.save_tables(staged)
+        results.record["failed_reports"] = _write_reports(results, staged, slow_reports)
+        names = sorted(
+            str(path.relative_to(staged)) for path in staged.rglob("*") if path.is_file()
+        )
+        earlier = check_destination(out, names)
+
+        def write_record(record: dict[str, Any]) -> None:
+            text = json.dumps(record, indent=1, ensure_ascii=False)
+            (staged / RECORD).write_text(text + "\n", encoding="utf-8")
+            (staged / RECORD).replace(out / RECORD)
+
+        # Until the whole record replaces it, this one claims the files and marks them unfinished.
+        claimed = sorted({RECORD, *names, *earlier})
+        write_record({"format": results.record["format"], "mdabench_files": claimed})
+        for name in earlier - {RECORD, *names}:
+            (out / name).unlink(missing_ok=True)
+        for name in names:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (staged / name).replace(out / name)
+        write_record({**results.record, "mdabench_files": [RECORD, *names]})
+
+
+def _write_reports(results: "Results", folder: Path, slow_reports: bool) -> dict[str, str]:
+    failed = {}
+    for name in registry().offers("reports"):
+        try:
+            report = registry().load("reports", name)
+            if report.every_run or slow_reports:
+                report().write(results, folder)
+        except Exception as error:
+            failed[name] = f"{type(error).__name__}: {error}"
+    return failed
