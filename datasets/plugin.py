@@ -1,0 +1,14 @@
+"""Registers the built-in data sets, exactly as another package would."""
+
+from mdabench.harness.registry import Offer, hookimpl
+
+
+@hookimpl
+def mdabench_datasets() -> Offer:
+    return {
+        "synthetic": "mdabench.datasets.synthetic:Synthetic",
+        "hmdd-v1.0": "mdabench.datasets.hmdd:HmddV1",
+        "hmdd-v2.0": "mdabench.datasets.hmdd:HmddV2",
+        "hmdd-v2.0-550": "mdabench.datasets.hmdd:HmddV2With550",
+        "hmdd-v3.2": "mdabench.datasets.hmdd:HmddV3",
+    }
