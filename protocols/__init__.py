@@ -1,0 +1,1 @@
+"""Protocols: a data set in, folds out."""

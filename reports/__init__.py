@@ -1,0 +1,1 @@
+"""Reports: results in, tables, pages and figures out."""
