@@ -1,0 +1,1 @@
+"""Methods: training data in, a score matrix out."""
