@@ -1,5 +1,6 @@
 """The standings on one data set under one protocol, ready for any report to lay out."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mdabench.harness.arrays import Floats
-from mdabench.harness.comparisons import COMPARISON_COLUMNS, compare_methods
+from mdabench.harness.comparisons import COMPARISON_COLUMNS, Test, compare_family, compare_methods
 from mdabench.harness.experiment import BASELINE
+from mdabench.harness.negatives import NEGATIVE_SETS
 from mdabench.harness.statistics import ALPHA, smallest_p
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ TESTED = (
     Measure("balanced", "aupr"),
     Measure("degree-matched", "aupr"),
 )
+_LONGEST_LIST = 6
 
 
 class Board:
@@ -52,6 +55,8 @@ class Board:
         settings = results.record["settings"]
         self.ranked_by = Measure(settings["negatives"], settings["rank_by"])
         self.measures = list(dict.fromkeys([self.ranked_by, *HEADLINE]))
+        self.tested = list(dict.fromkeys([self.ranked_by, *TESTED]))
+        self.areas = [Measure(self.ranked_by.negatives, metric) for metric in ("auc", "aupr")]
         self.failures: dict[str, str] = {
             method: f"{outcome['failure']} (in {outcome['failed_fits']} of {self.fits} fits)"
             for method, outcome in facts["methods"].items()
@@ -63,31 +68,48 @@ class Board:
         return int(self.facts["repeats"] * self.facts["folds"])
 
     @property
+    def data_title(self) -> str:
+        """Says if the data are generated; a leaking data set's own label says that it leaks."""
+        return f"{self.dataset}{' (generated data)' * bool(self.data['generated'])}"
+
+    @property
     def title(self) -> str:
-        return f"{self.dataset}{' (generated data)' * self.data['generated']}, {self.protocol}"
+        return f"{self.data_title}, {self.protocol}"
 
     @cached_property
-    def _values(self) -> dict[Any, Floats]:
+    def _summaries(self) -> dict[Any, tuple[Floats, float, float]]:
+        """Values, mean and SD by method, negatives and metric, all computed at once."""
+        groups: dict[Any, Any] = self.metrics.groupby(["method", "negatives", "metric"]).indices
+        owners = np.empty(len(self.metrics), dtype=int)
+        for index, rows in enumerate(groups.values()):
+            owners[rows] = index
+        grids = np.full((len(groups), self.facts["repeats"], self.facts["folds"]), np.nan)
         places = (self.metrics["repeat"].to_numpy(int), self.metrics["fold"].to_numpy(int))
-        values = self.metrics["value"].to_numpy(float)
-        grids = {}
-        for key, rows in self.metrics.groupby(["method", "negatives", "metric"]).indices.items():
-            grids[key] = np.full((self.facts["repeats"], self.facts["folds"]), np.nan)
-            grids[key][places[0][rows], places[1][rows]] = values[rows]
-        return grids
+        grids[owners, *places] = self.metrics["value"].to_numpy(float)
+        flat = pd.DataFrame(grids.reshape(len(groups), self.fits))
+        summaries = zip(grids, flat.mean(axis=1).tolist(), flat.std(axis=1).tolist(), strict=True)
+        return dict(zip(groups, summaries, strict=True))
+
+    def _summary(self, method: str, measure: Measure) -> tuple[Floats, float, float]:
+        if found := self._summaries.get((method, *measure)):
+            return found
+        return np.full((self.facts["repeats"], self.facts["folds"]), np.nan), np.nan, np.nan
+
+    @cached_property
+    def recorded(self) -> list[Measure]:
+        """Every measure that some fold defines, in the order of metrics.csv."""
+        pairs = self.metrics[["negatives", "metric"]].drop_duplicates()
+        return [Measure(*pair) for pair in pairs.itertuples(index=False)]
 
     def values(self, method: str, measure: Measure) -> Floats:
         """Shape (repeats, folds), with NaN where the fold leaves the measure undefined."""
-        missing = np.full((self.facts["repeats"], self.facts["folds"]), np.nan)
-        return self._values.get((method, *measure), missing)
+        return self._summary(method, measure)[0]
 
     def mean(self, method: str, measure: Measure) -> float:
-        values = self.values(method, measure)
-        return np.nan if np.isnan(values).all() else float(np.nanmean(values))
+        return self._summary(method, measure)[1]
 
     def sd(self, method: str, measure: Measure) -> float:
-        values = self.values(method, measure)
-        return float(np.nanstd(values, ddof=1)) if np.isfinite(values).sum() > 1 else np.nan
+        return self._summary(method, measure)[2]
 
     def seconds(self, method: str) -> float:
         """The median time of a fit."""
@@ -96,29 +118,45 @@ class Board:
     def details(self, method: str) -> dict[str, Floats]:
         return self.results.details[self.dataset, self.protocol, method]
 
+    def curves(self, method: str, negatives: str) -> Floats:
+        """Shape (fits, ROC or PR, CURVE_GRID), without the fits that leave them undefined."""
+        curves = self.details(method)["curves"][:, NEGATIVE_SETS.index(negatives)].astype(float)
+        defined: Floats = curves[~np.isnan(curves[:, 0, 0])]
+        return defined
+
     @cached_property
     def ranking(self) -> list[str]:
         """The methods that finished, best first."""
+        return self.ranking_on(self.ranked_by)
+
+    def ranking_on(self, measure: Measure) -> list[str]:
         finished = sorted(self.facts["methods"].keys() - self.failures.keys())
-        return sorted(
-            finished, key=lambda one: -np.nan_to_num(self.mean(one, self.ranked_by), nan=-2)
-        )
+        means = np.array([self.mean(method, measure) for method in finished])
+        return [finished[place] for place in np.argsort(-means, kind="stable")]
 
     @property
     def reference(self) -> str | None:
+        return self._reference_among(self.ranking)
+
+    def _reference_among(self, ranking: list[str]) -> str | None:
         chosen: str | None = self.results.record["settings"]["reference"]
-        return chosen if chosen in self.ranking else next(iter(self.ranking), None)
+        return chosen if chosen in ranking else next(iter(ranking), None)
 
     @cached_property
-    def tests(self) -> dict[tuple[str, Measure, str, str], dict[str, Any]]:
+    def tests(self) -> dict[tuple[str, Measure, str, str], Test]:
         """The rows of `comparisons`, by family, measure, method and the method it is against."""
-        return compare_methods(self, list(dict.fromkeys([self.ranked_by, *TESTED])))
+        return compare_methods(self, self.tested)
+
+    def family(self, measure: Measure, anchor: str, methods: Iterable[str]) -> dict[str, Test]:
+        """Each of these methods against one, adjusted as one family."""
+        pairs = [(method, anchor) for method in methods if method != anchor]
+        return {test["method"]: test for test in compare_family(self, measure, "reference", pairs)}
 
     @property
     def comparisons(self) -> pd.DataFrame:
         return pd.DataFrame(self.tests.values(), columns=COMPARISON_COLUMNS)
 
-    def against_degree(self, method: str, measure: Measure | None = None) -> dict[str, Any] | None:
+    def against_degree(self, method: str, measure: Measure | None = None) -> Test | None:
         return self.tests.get(("degree", measure or self.ranked_by, method, BASELINE))
 
     def verdict(self, method: str, measure: Measure | None = None) -> str:
@@ -144,32 +182,42 @@ class Board:
     @property
     def answer(self) -> str:
         """Who leads, and who beats `degree`."""
-        if not self.ranking:
+        return self.answer_on(self.ranked_by)
+
+    def answer_on(self, measure: Measure) -> str:
+        """The answer, had one of the tested measures ranked the board."""
+        ranking = self.ranking_on(measure)
+        reference = self._reference_among(ranking)
+        if reference is None:
             return "No method finished."
-        text = f"{self.ranking[0]} leads on {self.ranked_by.title}"
-        rivals = [
-            test["method"]
-            for (family, measure, *_), test in self.tests.items()
-            if family == "reference" and measure == self.ranked_by and not test["significant"]
-        ]
-        if not self.facts["independent_folds"] or len(self.ranking) == 1:
+        if np.isnan(self.mean(ranking[0], measure)):
+            return f"These folds leave {measure.title} undefined, so no method leads."
+        text = f"{ranking[0]} leads on {measure.title}"
+        if not self.facts["independent_folds"] or len(ranking) == 1:
             return f"{text}."
-        if self.reference != self.ranking[0]:
-            text += f". Not significantly different from {self.reference}: "
-            text += ", ".join(rivals) or "none"
+        tests = self.family(measure, reference, ranking)
+        rivals = [method for method, test in tests.items() if not test["significant"]]
+        if reference != ranking[0]:
+            text += f". Not significantly different from {reference}: {_listed(rivals)}"
+        elif len(rivals) == len(tests) > _LONGEST_LIST:
+            text += ", but not significantly ahead of any other method"
         elif rivals:
-            text += f", but not significantly ahead of {', '.join(rivals)}"
+            text += f", but not significantly ahead of {_listed(rivals)}"
         else:
             text += ", significantly ahead of every other method"
-        better = [method for method in self.ranking if self.verdict(method) == "better"]
-        return f"{text}. Significantly better than {BASELINE}: {', '.join(better) or 'none'}."
+        if BASELINE not in ranking:
+            return f"{text}."
+        better = [method for method in ranking if self.verdict(method, measure) == "better"]
+        return f"{text}. Significantly better than {BASELINE}: {_listed(better)}."
 
     @property
     def design(self) -> str:
         """The data and folds in a line."""
+        return self.design_on(self.ranked_by.negatives)
+
+    def design_on(self, negatives: str) -> str:
         rows, columns = self.data["labels"]
         repeats = f" x {self.facts['repeats']} repeats" * (self.facts["repeats"] > 1)
-        negatives = self.ranked_by.negatives
         return (
             f"{self.data['mirnas']:,} {rows}s x {self.data['diseases']:,} {columns}s, "
             f"{self.data['associations']:,} links; {self.facts['folds']} folds{repeats}; "
@@ -214,3 +262,10 @@ class Board:
                 ]
                 found.append(f"{method}: {'; '.join(said)}.")
         return found
+
+
+def _listed(methods: list[str]) -> str:
+    if len(methods) > _LONGEST_LIST:
+        named = methods[: _LONGEST_LIST - 1]
+        return f"{', '.join(named)} and {len(methods) - len(named)} others"
+    return ", ".join(methods) or "none"

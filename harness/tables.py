@@ -45,6 +45,12 @@ def cells(board: Board, method: str) -> list[str]:
     ]
 
 
+def alerts(board: Board) -> list[str]:
+    """What must stand beside any table of this board."""
+    failures = [f"FAILED {method}: {cause}" for method, cause in board.failures.items()]
+    return board.warnings + failures
+
+
 def markdown_text(text: str) -> str:
     """Escape whatever Markdown would take for markup, a link or HTML."""
     return re.sub(r"([\\`*_\[\]<>|~&$#@])", r"\\\1", " ".join(text.split()))

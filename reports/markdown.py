@@ -1,5 +1,6 @@
 """leaderboard.md."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tabulate import tabulate
@@ -19,13 +20,21 @@ class Markdown(Report):
 
 def _section(board: Board) -> str:
     rows = [[markdown_text(method), *tables.cells(board, method)] for method in board.ranking]
-    failures = [f"FAILED {method}: {cause}" for method, cause in board.failures.items()]
     return "\n\n".join(
         [
             f"## {markdown_text(board.title)}",
             f"**{markdown_text(board.answer)}**",
-            *(f"> {markdown_text(warning)}" for warning in board.warnings + failures),
-            tabulate(rows, tables.headers(board), tablefmt="github", disable_numparse=True),
+            *alerts(board),
+            markdown_table(tables.headers(board), rows),
             *map(markdown_text, [board.design, *board.notes]),
         ]
     )
+
+
+def alerts(board: Board) -> list[str]:
+    """Warnings and failures, as quotations."""
+    return [f"> {markdown_text(alert)}" for alert in tables.alerts(board)]
+
+
+def markdown_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return tabulate(rows, headers, tablefmt="github", disable_numparse=True)

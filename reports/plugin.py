@@ -7,4 +7,5 @@ from mdabench.harness.registry import Offer, hookimpl
 def mdabench_reports() -> Offer:
     return {
         "markdown": "mdabench.reports.markdown:Markdown",
+        "sweeps": "mdabench.reports.sweeps:Sweeps",
     }
