@@ -14,7 +14,7 @@ from mdabench.harness import Dataset, Side
 
 
 class HmddV3Full(Published):
-    """The whole HMDD v3.2 table: 1,206 miRNAs, 894 diseases and 18,732 links, with PubMed ids.
+    """The whole HMDD v3.2 table: 1,206 miRNAs, 893 diseases and 18,731 links, with PubMed ids.
 
     A link's date is its earliest PubMed id. disease_names=mesh merges the diseases that share a
     MeSH heading, such as "Breast Neoplasms" and "Carcinoma, Breast".

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from annotated_types import Interval
+from scipy import sparse
 
 from mdabench.harness import Range, TrainingData
 from mdabench.harness.arrays import Floats
@@ -30,10 +31,12 @@ def walk_counts(links: Floats, mirnas: Floats, diseases: Floats, beta: float, k:
     H is [mirnas, links; links', diseases]. Only the disease columns of each power are carried, so H
     is never formed.
     """
-    upper, lower = links, diseases
     scores = beta * links
+    edges = sparse.csr_array(links)
+    upper, lower = edges, diseases
     for length in range(2, k + 1):
-        following = links.T @ upper + diseases @ lower if length < k else lower
-        upper, lower = mirnas @ upper + links @ lower, following
+        following = edges.T @ upper + diseases @ lower if length < k else lower
+        # The similarity is symmetric, and a sparse factor is fastest on the left.
+        upper, lower = (upper.T @ mirnas).T + edges @ lower, following
         scores += beta**length * upper
     return scores

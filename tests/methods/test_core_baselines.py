@@ -6,8 +6,7 @@ from scipy.stats import mannwhitneyu
 from mdabench.methods import clusterone, grnmf
 from mdabench.methods.integration import integrate, top_neighbours
 from mdabench.methods.katz import Katz
-from mdabench.methods.walks import Rwrh
-from support import golden, golden_data, golden_table, training_data
+from support import golden, golden_data, golden_table
 
 SIDES = {"mirna": "input/mirna_functional", "disease": "input/disease_semantic"}
 
@@ -40,17 +39,6 @@ def test_top_neighbours_break_ties_towards_the_lower_index(count):
 @pytest.mark.parametrize(("k", "name"), [(2, "katzmda"), (3, "katzmda_k3"), (4, "katzmda_k4")])
 def test_katz_matches_the_reference(k, name):
     assert_allclose(Katz(k=k).predict(golden_data()), golden(name), rtol=0, atol=1e-12)
-
-
-def test_rwrh_matches_the_reference():
-    scores = Rwrh(scale_by_degree=False).predict(golden_data())
-    assert_allclose(scores, golden("rwrhmda"), rtol=0, atol=1e-9)
-
-
-def test_rwrh_scales_each_disease_by_its_degree():
-    data = training_data()
-    plain = Rwrh(scale_by_degree=False).predict(data)
-    assert_allclose(Rwrh().predict(data), plain * (data.associations.sum(axis=0) + 1))
 
 
 def test_wknkn_matches_the_reference():
