@@ -35,6 +35,10 @@ class Method(Configurable):
         """Work that needs no links. It runs once, and each fit finds it in `data.prepared`."""
         return {}
 
+    def explain(self, data: TrainingData) -> Arrays:
+        """Named miRNA x disease matrices that `mdabench predict` shows beside each candidate."""
+        return {}
+
     def files(self) -> Sequence[Path]:
         """Files read outside Python, such as a program's script: editing one forces a refit."""
         return ()

@@ -22,6 +22,7 @@ class Network(NamedTuple):
     """A symmetric SciPy CSR array with an empty diagonal."""
     entity_nodes: Ints
     """The node of each entity of the matrix, or -1."""
+    nodes: tuple[str, ...]
 
 
 class Similarities(Mapping[str, Floats]):
@@ -81,7 +82,7 @@ class Similarities(Mapping[str, Floats]):
         source = self._source(name)
         if isinstance(source, Recipe) or source.edges is None:
             return None
-        return Network(source.adjacency(), source.locate(self._names))
+        return Network(source.adjacency(), source.locate(self._names), source.nodes)
 
     def available(self, name: str) -> Bools:
         """Where the similarity is known, which is not the same as above zero.
