@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -11,6 +11,7 @@ import numpy as np
 from mdabench.datasets import mesh, mirbase, targets
 from mdabench.datasets.hmdd import HMDD_V3, MISIM, Published
 from mdabench.harness import Dataset, Side
+from mdabench.harness.names import name_key
 
 
 class HmddV3Full(Published):
@@ -44,7 +45,10 @@ class HmddV3Full(Published):
                 "disease names merged under one MeSH heading": len(names) - len({*names.values()}),
             },
         )
-        return _with_similarities(dataset, tree, {names[name]: headings[name] for name in names})
+        terms = {name_key(names[name]): heading for name, heading in headings.items()}
+        return _with_similarities(
+            dataset, tree, [terms[name_key(name)] for name in dataset.diseases.names]
+        )
 
 
 class HmddV4(Published):
@@ -62,7 +66,7 @@ class HmddV4(Published):
         tree = mesh.Mesh.published()
         pairs = [(mirna, _heading(tree, disease) or disease) for mirna, disease in rows]
         dataset = Dataset.from_pairs(pairs, counts={"rows read": len(rows)})
-        return _with_similarities(dataset, tree, {})
+        return _with_similarities(dataset, tree, dataset.diseases.names)
 
 
 def _heading(tree: mesh.Mesh, disease: str) -> str | None:
@@ -70,10 +74,12 @@ def _heading(tree: mesh.Mesh, disease: str) -> str | None:
     return tree.entries[descriptor][0] if descriptor else None
 
 
-def _with_similarities(dataset: Dataset, tree: mesh.Mesh, headings: Mapping[str, str]) -> Dataset:
-    """Add the similarities ahead of GIP. An entity that their sources lack is kept, and counted."""
+def _with_similarities(dataset: Dataset, tree: mesh.Mesh, terms: Sequence[str]) -> Dataset:
+    """Add the similarities ahead of GIP; `terms` are the diseases' MeSH headings.
+
+    An entity that miRBase or MeSH lacks is kept, and counted.
+    """
     mirnas, diseases = dataset.mirnas.names, dataset.diseases.names
-    terms = [headings.get(name, name) for name in diseases]
     base = mirbase.MirBase()
     sharing = Counter(map(tree.descriptor, terms))
     unplaced = sharing.pop(None, 0)
@@ -87,10 +93,12 @@ def _with_similarities(dataset: Dataset, tree: mesh.Mesh, headings: Mapping[str,
         f"{synonyms} diseases share a MeSH heading with another, so a held-out disease may have a "
         "near synonym in training. disease_names=mesh merges them."
     )
-    built = {"functional": MISIM, **targets.mirna_similarities(mirnas)}
+    built = targets.mirna_similarities(mirnas)
     return replace(
         dataset,
-        mirnas=Side(mirnas, {**built, **dataset.mirnas.similarities}).restricted(mirnas),
+        mirnas=Side(
+            mirnas, {"functional": MISIM, **built, **dataset.mirnas.similarities}
+        ).restricted(mirnas),
         diseases=Side(
             diseases,
             {**tree.similarities(diseases, terms), **dataset.diseases.similarities},

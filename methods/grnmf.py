@@ -14,6 +14,7 @@ from mdabench.methods.integration import divide, integrate, top_neighbours
 
 _CLUSTERING_SIMILARITY = 0.3
 _CLUSTER_P = 0.001
+_DENSE_SHARE = 0.1
 
 
 class Grnmf(Method):
@@ -53,14 +54,23 @@ class Grnmf(Method):
     ) -> Floats:
         """Multiplicative updates of the factors u and v, from the given start."""
         target = wknkn(links, mirnas, diseases, self.neighbours, self.decay)
-        mirna_graph, disease_graph = (
-            sparse.csr_array(graph_mask(similarity, self.graph_neighbours) * similarity)
-            for similarity in (mirnas, diseases)
-        )
+        mirna_terms = self._penalties(mirnas, self.mirna_smoothing)
+        disease_terms = self._penalties(diseases, self.disease_smoothing)
         for _ in range(self.iterations):
-            u = _updated(u, v, target, mirna_graph, self.penalty, self.mirna_smoothing)
-            v = _updated(v, u, target.T, disease_graph, self.penalty, self.disease_smoothing)
+            u = _updated(u, v, target, *mirna_terms)
+            v = _updated(v, u, target.T, *disease_terms)
         return u @ v.T
+
+    def _penalties(self, similarity: Floats, smoothing: float) -> tuple[Any, Floats]:
+        """One side's pull towards neighbours, smoothing W, and shrinkage, penalty + smoothing D."""
+        size = len(similarity)
+        if not (self.penalty and smoothing):  # The authors' code drops both unless both are on.
+            return sparse.csr_array((size, size)), np.zeros((size, 1))
+        pull = smoothing * graph_mask(similarity, self.graph_neighbours) * similarity
+        shrinkage = self.penalty + pull.sum(axis=1, keepdims=True)
+        # One large cluster makes the graph almost complete.
+        dense = np.count_nonzero(pull) > _DENSE_SHARE * pull.size
+        return pull if dense else sparse.csr_array(pull), shrinkage
 
 
 def _chosen(similarities: Similarities, choice: str) -> Floats:
@@ -111,11 +121,5 @@ def graph_mask(similarity: Floats, neighbours: int) -> Floats:
     return mask
 
 
-def _updated(
-    own: Floats, other: Floats, target: Floats, graph: Any, penalty: float, smoothing: float
-) -> Floats:
-    gain, loss = target @ other, own @ (other.T @ other)
-    if penalty > 0 and smoothing > 0:  # The authors' code drops both terms unless both are on.
-        gain += smoothing * (graph @ own)
-        loss += (penalty + smoothing * graph.sum(axis=1))[:, None] * own
-    return own * divide(gain, loss)
+def _updated(own: Floats, other: Floats, target: Floats, pull: Any, shrinkage: Floats) -> Floats:
+    return own * divide(target @ other + pull @ own, own @ (other.T @ other) + shrinkage * own)

@@ -68,4 +68,5 @@ def _floored(matrix: Floats) -> Floats:
     Most factor entries decay towards 0. The floor rules out 0 / 0, and keeps the product of two
     entries out of the denormal range, where arithmetic is many times slower.
     """
-    return np.maximum(matrix, np.sqrt(np.finfo(matrix.dtype).tiny) * 1e3, out=matrix)
+    np.maximum(matrix, np.sqrt(np.finfo(matrix.dtype).tiny) * 1e3, out=matrix)
+    return matrix

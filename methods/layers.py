@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mdabench.harness.arrays import Floats
+from mdabench.harness.names import name_key
 from mdabench.harness.training import Similarities
 from mdabench.methods.integration import integrate
 
@@ -24,7 +25,7 @@ def graph(similarities: Similarities, choice: str, fill: str = "unavailable") ->
 def aligned(similarities: Similarities, names: Sequence[str]) -> list[Graph]:
     """The named similarities over the union of their nodes."""
     networks = {name: network for name in names if (network := similarities.network(name))}
-    beyond: dict[object, int] = {}
+    beyond: dict[str, int] = {}
     places = {}
     for name, network in networks.items():
         entities = len(network.entity_nodes)
@@ -32,7 +33,7 @@ def aligned(similarities: Similarities, names: Sequence[str]) -> list[Graph]:
         present = np.flatnonzero(network.entity_nodes >= 0)
         place[network.entity_nodes[present]] = present
         for node in np.flatnonzero(place < 0):
-            place[node] = entities + beyond.setdefault((name, node), len(beyond))
+            place[node] = entities + beyond.setdefault(name_key(network.nodes[node]), len(beyond))
 
     def padded(name: str) -> Graph:
         if name in networks:

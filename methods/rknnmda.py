@@ -42,6 +42,10 @@ class Rknnmda(IntegratingMethod):
         votes: Floats = sparse.csr_array(ballots) @ links
         return votes
 
+    def memory(self, mirnas: int, diseases: int) -> float:
+        pairs = max(mirnas, diseases) * min(self.neighbours, max(mirnas, diseases)) ** 2
+        return super().memory(mirnas, diseases) + 8 * (2 * max(mirnas, diseases) ** 2 + 4 * pairs)
+
 
 def preferences(features: Floats, losses: Floats) -> Floats:
     """The feature differences of all pairs of a row's neighbours, the one of lower loss first."""

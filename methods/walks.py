@@ -74,6 +74,9 @@ class Rwrh(Rwrmda):
         diseases = graph(data.disease_similarities, self.disease_similarity, self.fill)
         return self.scores(data.associations, [mirnas], diseases, jump=self.jump, eta=self.eta)
 
+    def memory(self, mirnas: int, diseases: int) -> float:
+        return super().memory(mirnas, diseases) + 8 * 3 * mirnas * diseases
+
 
 class Mhmda(Walk):
     """MHMDA: a random walk with restart over several miRNA networks, the disease network and links.
@@ -109,7 +112,7 @@ class Mhmda(Walk):
 
     def memory(self, mirnas: int, diseases: int) -> float:
         layers = 3 if self.layers == "auto" else len(self.layers.split("+"))
-        held = (layers**2 + 8 * layers) * mirnas**2 + 4 * layers * mirnas * diseases
+        held = (layers**2 + 3 * layers) * mirnas**2 + 3 * layers * mirnas * diseases
         return 8 * (held + 4 * diseases**2)
 
 
@@ -139,10 +142,10 @@ def walk(
     edges = sparse.csr_array(links[:, linked])
     seeds = np.zeros((len(layers) * size, len(linked)))
     seeds[copies] = links[:, linked] / (len(layers) * edges.sum(axis=0))
-    leaving = seeds.any(axis=1) * (0.0 if diseases is None else jump)
+    leaving = np.where(seeds.any(axis=1), 0.0 if diseases is None else jump, 0)
     visits = _visits(steps(supra_adjacency(layers, delta), leaving), onward, seeds)
 
-    entries = np.zeros((len(linked), width))
+    entries: Floats = np.zeros((len(linked), width))
     entries[np.arange(len(linked)), linked] = restart * (1 if diseases is None else 1 - eta)
     if diseases is not None:
         jumping = onward * jump * _disease_visits(diseases, linked, onward, jump)[:, :width]

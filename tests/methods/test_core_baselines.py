@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu
 from mdabench.methods import clusterone, grnmf
 from mdabench.methods.integration import integrate, top_neighbours
 from mdabench.methods.katz import Katz
-from support import golden, golden_data, golden_table
+from support import golden, golden_data, golden_table, training_data
 
 SIDES = {"mirna": "input/mirna_functional", "disease": "input/disease_semantic"}
 
@@ -81,3 +81,15 @@ def test_grnmf_graphs_match_the_reference(side):
 def test_grnmf_matches_the_reference():
     inputs = ["input/associations", *SIDES.values(), "input/grnmf_init_U", "input/grnmf_init_V"]
     assert_allclose(grnmf.Grnmf().scores(*map(golden, inputs)), golden("grnmf"), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("off", [{"penalty": 0}, {"mirna_smoothing": 0, "disease_smoothing": 0}])
+def test_grnmf_drops_both_penalties_unless_both_are_on(off):
+    data = training_data()
+    inputs = data.associations, data.mirna_similarities["targets"], data.disease_similarities["gip"]
+    target = grnmf.wknkn(*inputs, 5, 0.5)
+    u, v = (data.rng.random((size, 4)) for size in target.shape)
+    scores = grnmf.Grnmf(iterations=1, **off).scores(*inputs, u, v)
+    u = u * (target @ v) / (u @ v.T @ v)
+    v = v * (target.T @ u) / (v @ u.T @ u)
+    assert_allclose(scores, u @ v.T)
