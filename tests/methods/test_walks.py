@@ -106,6 +106,18 @@ def test_networks_are_walked_whole(count, disease_network, slowdown, monkeypatch
     assert_allclose(method.predict(data), expected[:12, :8], rtol=0, atol=1e-9)
 
 
+def test_a_dense_layer_has_no_edges_beyond_the_matrix():
+    rng, names = np.random.default_rng(0), [f"m{n}" for n in range(9)]
+    (first, network), (second, _) = (random_network(names, 9, rng) for _ in range(2))
+    second[6:] = second[:, 6:] = 0
+    dense = Similarity(tuple(names[:6]), second[:6, :6])
+    links = np.eye(9, 2)
+    mirnas = Side(dense.nodes, {"sparse": network, "dense": dense})
+    data = TrainingData(links[:6], mirnas, Side(("a", "b")), rng)
+    scores = Mhmda(disease_network=False, scale_by_degree=False).predict(data)
+    assert_allclose(scores, stepwise(links, [first, second], None, 0.5, 0.5, 0.5, 0.5)[:6])
+
+
 @pytest.mark.parametrize(
     ("offered", "taken"),
     [
