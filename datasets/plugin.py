@@ -11,4 +11,8 @@ def mdabench_datasets() -> Offer:
         "hmdd-v2.0": "mdabench.datasets.hmdd:HmddV2",
         "hmdd-v2.0-550": "mdabench.datasets.hmdd:HmddV2With550",
         "hmdd-v3.2": "mdabench.datasets.hmdd:HmddV3",
+        "hmdd-v3.2-full": "mdabench.datasets.hmdd_tables:HmddV3Full",
+        "hmdd-v4.0": "mdabench.datasets.hmdd_tables:HmddV4",
+        "hmdd-omim": "mdabench.datasets.omim:HmddOmim",
+        "file": "mdabench.datasets.own:OwnData",
     }

@@ -8,28 +8,36 @@ if TYPE_CHECKING:
     from mdabench.harness.data import Side as Side
     from mdabench.harness.errors import InputError as InputError
     from mdabench.harness.experiment import Experiment as Experiment
+    from mdabench.harness.exporting import splits as splits
     from mdabench.harness.folds import Fold as Fold
     from mdabench.harness.folds import Protocol as Protocol
+    from mdabench.harness.gate.checking import check as check
+    from mdabench.harness.housekeeping import manage_store as manage_store
     from mdabench.harness.inspection import inspect as inspect
     from mdabench.harness.listing import list_plugins as list_plugins
     from mdabench.harness.loading import DataSource as DataSource
     from mdabench.harness.loading import load_dataset as load_dataset
+    from mdabench.harness.merging import report as report
     from mdabench.harness.method import Method as Method
     from mdabench.harness.method import Range as Range
     from mdabench.harness.output import Report as Report
+    from mdabench.harness.prediction import predict as predict
     from mdabench.harness.registry import hookimpl as hookimpl
+    from mdabench.harness.reproduction import reproduce as reproduce
     from mdabench.harness.results import Results as Results
     from mdabench.harness.runner import run as run
     from mdabench.harness.similarity import Recipe as Recipe
     from mdabench.harness.similarity import Similarity as Similarity
     from mdabench.harness.training import Inputs as Inputs
     from mdabench.harness.training import TrainingData as TrainingData
+    from mdabench.harness.verification import verify as verify
 
 _NAMES_IN = {
     "data": ["Dataset", "Side"],
     "errors": ["InputError"],
     "experiment": ["Experiment"],
     "folds": ["Fold", "Protocol"],
+    "housekeeping": ["manage_store"],
     "inspection": ["inspect"],
     "listing": ["list_plugins"],
     "loading": ["DataSource", "load_dataset"],
@@ -39,6 +47,12 @@ _NAMES_IN = {
     "results": ["Results"],
     "runner": ["run"],
     "similarity": ["Recipe", "Similarity"],
+    "verification": ["verify"],
+    "exporting": ["splits"],
+    "merging": ["report"],
+    "gate.checking": ["check"],
+    "prediction": ["predict"],
+    "reproduction": ["reproduce"],
     "training": ["Inputs", "TrainingData"],
 }
 MODULE_OF = {name: f"{__name__}.{module}" for module, names in _NAMES_IN.items() for name in names}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,11 +16,13 @@ from mdabench.harness.folds import Fold, Protocol, Split
 from mdabench.harness.loading import DatasetLike, DataSource, find_source, load_dataset
 from mdabench.harness.negatives import NEGATIVE_SETS
 from mdabench.harness.packing import MethodLike, PackedMethod, pack_method
-from mdabench.harness.registry import registry
-from mdabench.harness.spec import parse_spec
+from mdabench.harness.parameters import Configurable
+from mdabench.harness.registry import Kind, registry
+from mdabench.harness.spec import format_spec, names_a_file, parse_spec
 from mdabench.harness.store import Store
 
 BASELINE = "degree"
+LEAK_MARK = " (LEAKING)"
 Member = TypeVar("Member")
 Members: TypeAlias = Sequence[Member | tuple[str | None, Member]] | Mapping[str, Member]
 ProtocolLike: TypeAlias = str | Protocol
@@ -80,6 +83,7 @@ class Experiment:
         packed: dict[str, PackedMethod] = {}
         for label, member in [(None, BASELINE), *labelled(self.methods)]:
             method = pack_method(member, label)
+            method.description["spec"] = _method_spec(member)
             if packed.setdefault(method.label, method).fingerprint != method.fingerprint:
                 raise InputError(
                     f"Two different methods are both called '{method.label}'. "
@@ -95,7 +99,7 @@ class Experiment:
             dataset = load_dataset(source, store)
             if self.candidates == "annotated":
                 dataset = dataset.annotated()
-            label = (label or source.label) + " (LEAKING)" * bool(dataset.leaks)
+            label = (label or source.label) + LEAK_MARK * bool(dataset.leaks)
             if label not in seen:
                 seen[label] = dataset.fingerprint
                 yield from (
@@ -142,6 +146,28 @@ class Contest:
     def folds_fingerprint(self) -> str:
         """Identifies the folds and the sampled negatives, whatever the similarities."""
         return digest(self.dataset.links_fingerprint, self.folds, self.experiment.seed)
+
+
+def _method_spec(method: MethodLike) -> str | None:
+    """How to ask for the same method in another process, if it has a name or a file."""
+    if isinstance(method, str | Path):
+        name, values = parse_spec(str(method))
+        return format_spec(
+            str(Path(name).resolve()) if names_a_file(name) and "." in name else name, values
+        )
+    return registered_spec("methods", method() if isinstance(method, type) else method)
+
+
+def registered_spec(kind: Kind, plugin: Configurable) -> str | None:
+    """`name[param=value]`, if that gives this very plugin."""
+    if plugin.name not in registry().offers(kind) or registry().load(kind, plugin.name) is not type(
+        plugin
+    ):
+        return None
+    name, values = parse_spec(Configurable.label.__get__(plugin))
+    if name == "file":
+        name = str(Path(values.pop("path")).resolve())
+    return format_spec(name, values)
 
 
 def copy_groups(dataset: Dataset, copies: str) -> Ints:

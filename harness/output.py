@@ -64,9 +64,7 @@ def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> N
         earlier = check_destination(out, names)
 
         def write_record(record: dict[str, Any]) -> None:
-            text = json.dumps(record, indent=1, ensure_ascii=False)
-            (staged / RECORD).write_text(text + "\n", encoding="utf-8")
-            (staged / RECORD).replace(out / RECORD)
+            write_atomically(out / RECORD, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
 
         # Until the whole record replaces it, this one claims the files and marks them unfinished.
         claimed = sorted({RECORD, *names, *earlier})
@@ -89,3 +87,10 @@ def _write_reports(results: "Results", folder: Path, slow_reports: bool) -> dict
         except Exception as error:
             failed[name] = f"{type(error).__name__}: {error}"
     return failed
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+        Path(scratch, path.name).write_text(text, encoding="utf-8")
+        Path(scratch, path.name).replace(path)

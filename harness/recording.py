@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mdabench.harness.arrays import Floats
-from mdabench.harness.experiment import Contest, Experiment
+from mdabench.harness.experiment import Contest, Experiment, registered_spec
 from mdabench.harness.pool import JobError
 from mdabench.harness.results import FORMAT, METRIC_COLUMNS, Results
 from mdabench.harness.scheduling import Fit
@@ -60,6 +60,7 @@ def _dataset(contest: Contest) -> dict[str, Any]:
     source, data = contest.source, contest.dataset
     return {
         "name": source.name,
+        "spec": registered_spec("datasets", source),
         "parameters": source.parameters,
         "summary": source.summary(),
         "citation": source.citation,

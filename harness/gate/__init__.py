@@ -1,0 +1,1 @@
+"""The regression gate: baselines, the check against one, and its outputs."""
