@@ -11,6 +11,7 @@ from mdabench.datasets import mesh, targets
 from mdabench.datasets.downloads import fetch
 from mdabench.harness import Dataset, DataSource, Recipe, Side, Similarity
 from mdabench.harness.arrays import Ints
+from mdabench.harness.tabular import read_cells
 
 MISIM = Recipe("misim", basis="semantic")
 HMDD_V2 = "Li et al. HMDD v2.0. Nucleic Acids Research 42:D1070, 2014."
@@ -205,10 +206,4 @@ def _matrix(names: Sequence[str], path: Path, origin: str, mask: Path | None = N
 
 
 def _last_column(path: Path) -> tuple[str, ...]:
-    if path.suffix == ".xlsx":
-        from python_calamine import CalamineWorkbook
-
-        rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-        return tuple(str(row[-1]).strip() for row in rows)
-    lines = filter(str.strip, path.read_text(encoding="utf-8").splitlines())
-    return tuple(line.split("\t")[-1].strip().strip('"') for line in lines)
+    return tuple(row[-1] for row in read_cells(path) if any(row))

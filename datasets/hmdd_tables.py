@@ -101,7 +101,10 @@ def _with_similarities(dataset: Dataset, tree: mesh.Mesh, terms: Sequence[str]) 
         ).restricted(mirnas),
         diseases=Side(
             diseases,
-            {**tree.similarities(diseases, terms), **dataset.diseases.similarities},
+            {
+                **tree.similarities(diseases, terms, dated=dataset.dates is not None),
+                **dataset.diseases.similarities,
+            },
             tree.scope_notes(diseases, terms),
         ),
         counts={**dataset.counts, **counts},

@@ -61,13 +61,18 @@ class Mesh:
         return steps
 
     def similarities(
-        self, names: Sequence[str], terms: Sequence[str] | None = None
+        self, names: Sequence[str], terms: Sequence[str] | None = None, *, dated: bool = False
     ) -> dict[str, Similarity]:
-        """Both models for the named diseases; `terms` are their headings or ids, if different."""
+        """Both models for the named diseases; `terms` are their headings or ids, if different.
+
+        Model 2 counts rarity among these diseases. For dated links it counts among all of MeSH,
+        so that diseases reported later leave no trace in an earlier fold.
+        """
         lineages = [self.ancestors(term) for term in terms or names]
-        sharing = Counter(node for lineage in lineages for node in lineage)
+        census = list(map(self.ancestors, self.entries)) if dated else lineages
+        sharing = Counter(node for lineage in census for node in lineage)
         by_depth = [{node: _DECAY**steps for node, steps in one.items()} for one in lineages]
-        by_rarity = [{node: -log(sharing[node] / len(names)) for node in one} for one in lineages]
+        by_rarity = [{node: -log(sharing[node] / len(census)) for node in one} for one in lineages]
         return {
             "semantic": Similarity(
                 tuple(names), _overlap(by_depth), origin="MeSH 2024, model 1 (Wang et al., 2010)"

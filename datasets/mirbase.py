@@ -97,4 +97,5 @@ class MirBase:
             ]
         )
         together = (families[:, None] == families) & (families != "")
-        return Similarity.network(names, together, origin="1 within a miRBase family")
+        # Dense, since a network would keep the miRNAs that a temporal fold must not reveal.
+        return Similarity(tuple(names), together.astype(float), origin="1 within a miRBase family")

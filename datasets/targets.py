@@ -1,14 +1,14 @@
 """miRNA similarity from shared target genes."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
 
 from mdabench.datasets import mirbase
-from mdabench.datasets.downloads import fetch
-from mdabench.harness.arrays import Floats
+from mdabench.datasets.downloads import catalogue, fetch
+from mdabench.harness.arrays import Arrays, Floats
+from mdabench.harness.memo import remembered
 from mdabench.harness.names import name_key
 from mdabench.harness.similarity import Similarity
 
@@ -18,15 +18,25 @@ FILES = (MIRTARBASE, *mirbase.FILES)
 
 def mirtarbase() -> dict[str, set[str]]:
     """The gene symbols that each mature miRNA targets, by its name's key."""
+    fetch(MIRTARBASE)
+    table = remembered(_read_mirtarbase, catalogue()[MIRTARBASE].sha256)
+    genes = table["genes"].astype(object)
+    groups = np.split(genes[table["targets"]], table["starts"][1:])
+    return {str(mirna): set(group) for mirna, group in zip(table["mirnas"], groups, strict=True)}
+
+
+def _read_mirtarbase(_checksum: str) -> Arrays:
+    """Parsing R's format takes seconds, so every data set shares one reading of it."""
     import rdata
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The file is a tibble, which rdata reads as a data frame.
         (table,) = rdata.read_rda(fetch(MIRTARBASE)).values()
-    genes: dict[str, set[str]] = defaultdict(set)
-    for mirna, gene in zip(table["miRNA"].tolist(), table["Target"].tolist(), strict=True):
-        genes[mirna].add(gene)
-    return {name_key(mirna): targeted for mirna, targeted in genes.items()}
+    keys = np.array([name_key(mirna) for mirna in table["miRNA"].tolist()])
+    order = keys.argsort()
+    mirnas, starts = np.unique(keys[order], return_index=True)
+    genes, targets = np.unique(table["Target"].to_numpy(str)[order], return_inverse=True)
+    return {"mirnas": mirnas, "starts": starts, "genes": genes, "targets": targets}
 
 
 def precursor_targets(names: Sequence[str], base: mirbase.MirBase) -> dict[str, set[str]]:
