@@ -3,9 +3,10 @@
 import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,12 @@ from mdabench.harness.arrays import Arrays, Floats, digest, generator
 from mdabench.harness.data import Dataset
 from mdabench.harness.evaluation import Scorer
 from mdabench.harness.folds import Fold, Protocol, Split
-from mdabench.harness.isolation import files_read
 from mdabench.harness.memo import bypassing_store
 from mdabench.harness.method import Method
 from mdabench.harness.packing import PackedMethod
 from mdabench.harness.store import Entry, store_root
 from mdabench.harness.training import Inputs, TrainingData
+from mdabench.harness.watching import files_read
 
 _SCORER_BYTES = 200_000_000
 _scorers: dict[str, Scorer] = {}
@@ -82,7 +83,12 @@ def seed_globals(rng: np.random.Generator) -> None:
 def _observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Iterator[Method]:
     """Give a fresh method; afterwards `facts` says how long it took and which files it read."""
     bypassing_store.set(bypass)
-    with files_read(store_root()) as checksums, packed.unpacked() as method:
+    watched = files_read(store_root(), packed.packages, packed.working_folder)
+    with watched as checksums, packed.unpacked() as method:
+        # A built-in seeds torch itself; for others it must be there before `seed_globals` runs.
+        built_in = type(method).__module__.startswith("mdabench.")
+        if "torch" in packed.description["libraries"] and not built_in:
+            import_module("torch")
         started, cpu_started = time.perf_counter(), time.process_time()
         yield method
         facts["seconds"] = time.perf_counter() - started
@@ -90,17 +96,25 @@ def _observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Iter
     facts["files"] = checksums
 
 
+def prepared_arrays(method: Method, dataset: Dataset, seed: int) -> Arrays:
+    """Call `prepare`, and raise unless it gives arrays by name."""
+    seed_globals(generator("prepare globals", seed))
+    shared: Any = method.prepare(
+        Inputs(dataset.mirnas, dataset.diseases, generator("prepare", seed))
+    )
+    if not isinstance(shared, Mapping):
+        raise ValueError(f"prepare() must return a dict of arrays, not {type(shared).__name__}")
+    arrays = {name: np.asarray(array) for name, array in shared.items()}
+    if objects := [name for name, array in arrays.items() if array.dtype.hasobject]:
+        raise ValueError(f"prepare() must return NumPy arrays, and '{objects[0]}' is not one")
+    return arrays
+
+
 def prepare(dataset: Dataset, packed: PackedMethod, fold: Fold, seed: int, bypass: bool) -> Entry:
     present = Split(dataset, fold).dataset
     facts: dict[str, Any] = {}
     with _observed(packed, bypass, facts) as method:
-        seed_globals(generator("prepare globals", seed))
-        shared = method.prepare(
-            Inputs(present.mirnas, present.diseases, generator("prepare", seed))
-        )
-        arrays = {name: np.asarray(array) for name, array in shared.items()}
-    if objects := [name for name, array in arrays.items() if array.dtype.hasobject]:
-        raise ValueError(f"prepare() must return NumPy arrays, and '{objects[0]}' is not one")
+        arrays = prepared_arrays(method, present, seed)
     return Entry(facts, arrays)
 
 
@@ -115,15 +129,19 @@ def fit(
     """The scores over the test region, and their evaluation."""
     split = Split(dataset, turn.fold)
     facts: dict[str, Any] = {}
+    failed = 0
     with _observed(packed, bypass, facts) as method:
         if tuning:
             from mdabench.harness.tuning import tune
 
-            facts["tuned"] = tune(method, split, prepared, tuning, turn.rng("tuning"))
-            method = method.replace(**facts["tuned"])
+            rng = turn.rng("tuning")
+            method, prepared, failed = tune(method, split, prepared, tuning, rng, turn.seed)
+            facts["tuned"] = {name: method.parameters[name] for name in method.search_space}
         data = split.training_data(turn.rng("fit"), prepared)
         seed_globals(turn.rng("fit globals"))
         scores = checked_scores(method, data)
+    if failed:
+        data.notes["failed tuning trials"] = failed
     facts["notes"] = {
         str(name): float(note) if isinstance(note, int | float | np.number) else str(note)
         for name, note in data.notes.items()

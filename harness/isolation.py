@@ -1,21 +1,19 @@
 """Runs a user's modules from the very text that was fingerprinted, apart from other methods'."""
 
-import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import source_from_cache, spec_from_file_location
+from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
-from mdabench.harness.arrays import file_digest
 from mdabench.harness.sources import Source, is_installed
 
-_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
-_watchers: list[dict[str, bool]] = []
+being_imported: ContextVar[str | None] = ContextVar("being_imported", default=None)
+"""The user's file whose top level is running."""
 
 
 class _TextLoader(SourceFileLoader):
@@ -28,6 +26,13 @@ class _TextLoader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.text, self.path, "exec", dont_inherit=True)
 
+    def exec_module(self, module: ModuleType) -> None:
+        outer = being_imported.set(self.path)
+        try:
+            super().exec_module(module)
+        finally:
+            being_imported.reset(outer)
+
 
 class _Finder:
     def __init__(self, sources: Mapping[str, Source], folder: str | None) -> None:
@@ -39,16 +44,32 @@ class _Finder:
         if source is None and any(known.startswith(f"{name}.") for known in self.sources):
             self.served.add(name)
             return PathFinder.find_spec(name, path) or ModuleSpec(name, None, is_package=True)
-        if source is None and self.folder and not name.startswith("mdabench."):
-            spec = PathFinder.find_spec(name, path or [self.folder])
-            origin = Path(spec.origin) if spec and spec.origin else Path()
-            local = origin.is_relative_to(self.folder) and not is_installed(origin)
-            if local and origin.suffix == ".py" and name not in sys.stdlib_module_names:
-                source = Source.read(origin)
         if source is None:
-            return None
+            spec = self._untraced(name, path)
+            if spec is None:
+                return None
+            if spec.origin is None:  # A folder without __init__.py, if nothing else has the name.
+                self.served.add(name)
+                return None
+            source = Source.read(Path(spec.origin))
         self.served.add(name)
         return spec_from_file_location(name, source.path, loader=_TextLoader(name, source))
+
+    def _untraced(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """A module of the user's that no import statement showed, such as one loaded by name."""
+        top = name.partition(".")[0]
+        if (
+            top == "mdabench"
+            or top in sys.stdlib_module_names
+            or any(map(is_installed, path or ()))
+        ):
+            return None
+        first = [self.folder] if self.folder else []
+        spec = PathFinder.find_spec(name, path if path is not None else first + sys.path)
+        if spec is None or (spec.origin and not spec.origin.endswith(".py")):
+            return None
+        places = [spec.origin] if spec.origin else spec.submodule_search_locations or ()
+        return None if any(map(is_installed, places)) else spec
 
 
 @contextmanager
@@ -66,51 +87,8 @@ def own_modules(sources: Mapping[str, Source], folder: str | None) -> Iterator[N
         yield
     finally:
         sys.meta_path.remove(finder)
-        added = tuple(entry for entry in sys.path if entry not in search_path and entry != folder)
         sys.path[:] = search_path
-        for name, module in list(sys.modules.items()) if added else ():
-            file = getattr(module, "__dict__", {}).get("__file__") or ""
-            if file.startswith(added) and file.endswith(".py") and not is_installed(file):
-                finder.served.add(name)
         for name in finder.served:
-            sys.modules.pop(name, None)
+            if not is_installed(getattr(sys.modules.get(name), "__file__", None) or ""):
+                sys.modules.pop(name, None)
         sys.modules.update(displaced)
-
-
-@contextmanager
-def files_read(ignored_folder: Path) -> Iterator[dict[str, str | None]]:
-    """On leaving, holds the checksum of each of the user's files that Python opened to read.
-
-    This catches what import statements do not show: a table of weights, a module loaded by name.
-    """
-    _watch_opens()
-    opened: dict[str, bool] = {}
-    checksums: dict[str, str | None] = {}
-    _watchers.append(opened)
-    try:
-        yield checksums
-    finally:
-        _watchers.remove(opened)
-    ours = [Path(place) for place in _own_folders()] + [ignored_folder]
-    for name, was_written in opened.items():
-        if was_written or name.startswith(_SYSTEM_FOLDERS) or is_installed(name):
-            continue
-        path = Path(source_from_cache(name) if Path(name).match("__pycache__/*.pyc") else name)
-        is_metadata = path.parent.suffix in (".egg-info", ".dist-info")
-        if path.is_file() and not is_metadata and not any(map(path.is_relative_to, ours)):
-            checksums[str(path)] = file_digest(path)
-
-
-def _own_folders() -> list[str]:
-    packages = [module for name, module in sys.modules.items() if name.startswith("mdabench.")]
-    return [place for package in packages for place in getattr(package, "__path__", ())]
-
-
-@cache
-def _watch_opens() -> None:
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and _watchers and not isinstance(arguments[0], int):
-            name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
-            _watchers[-1].setdefault(name, arguments[2] & os.O_ACCMODE != os.O_RDONLY)
-
-    sys.addaudithook(note)

@@ -1,22 +1,22 @@
 """Turns a method, however it was given, into a fingerprinted parcel for the workers."""
 
-import io
+import os
 import pickle
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
-
-import cloudpickle
 
 from mdabench.harness.arrays import digest, file_digest
 from mdabench.harness.errors import InputError
-from mdabench.harness.isolation import own_modules
+from mdabench.harness.isolation import being_imported, own_modules
 from mdabench.harness.method import Method
+from mdabench.harness.pickling import Identity, dumps, has_no_file
 from mdabench.harness.registry import registry
 from mdabench.harness.sources import Source, is_installed, trace_code
 from mdabench.harness.spec import parse_spec
@@ -29,7 +29,7 @@ _FILE_MODULE = "mdabench_method_file"
 class PackedMethod:
     label: str
     fingerprint: str
-    """Of its code, parameters, state and declared files."""
+    """Of its code and where that lies, its parameters, state and declared files."""
     description: dict[str, Any]
     prepares: bool
     tunable: bool
@@ -37,16 +37,26 @@ class PackedMethod:
     sources: dict[str, Source]
     """The user's own modules, which a worker may have no other way to read."""
     folder: str | None
+    """Where its imports are looked for first."""
+    packages: tuple[str, ...]
+    """The folders of its installed packages, whose data files count as its own."""
+    working_folder: str
 
     @contextmanager
     def unpacked(self) -> Iterator[Method]:
-        """A fresh object, from freshly run modules."""
-        with own_modules(self.sources, self.folder):
+        """A fresh object, from freshly run modules, in the folder that the run started from."""
+        start = self.working_folder if Path(self.working_folder).is_dir() else "."
+        with chdir(start), own_modules(self.sources, self.folder):
             yield pickle.loads(self.payload)
 
 
 def pack_method(method: MethodLike, label: str | None = None) -> PackedMethod:
     """Accepts `name[param=value]`, the path of a .py file, a class or an object."""
+    if importing := being_imported.get():  # Every worker would start a run of its own.
+        raise InputError(
+            f"{importing} starts a run when it is imported. "
+            'Put that call under `if __name__ == "__main__":`.'
+        )
     if isinstance(method, str | Path):
         name, values = parse_spec(str(method))
         if name.casefold().endswith(".py"):
@@ -56,7 +66,12 @@ def pack_method(method: MethodLike, label: str | None = None) -> PackedMethod:
         method = method()
     if not isinstance(method, Method):
         raise InputError(f"{method!r} is no method. Subclass mdabench.harness.Method.")
-    return _pack(method, label, {}, None)
+    return _pack(method, label, {}, _script_folder() if has_no_file(type(method)) else None)
+
+
+def _script_folder() -> Path | None:
+    """A notebook imports from the working folder, which is not on a worker's path."""
+    return Path.cwd() if "" in sys.path else None
 
 
 def _pack_file(path: Path, values: dict[str, Any], label: str | None) -> PackedMethod:
@@ -89,22 +104,27 @@ def _pack_file(path: Path, values: dict[str, Any], label: str | None) -> PackedM
 def _pack(
     method: Method, label: str | None, files: dict[str, Source], folder: Path | None
 ) -> PackedMethod:
-    state = _StateDigest()
     try:
-        payload = cloudpickle.dumps(method)
-        state.dump((type(method), sorted((vars(method) | _fields(method)).items())))
-    except (TypeError, pickle.PicklingError) as error:
+        pinned = _pinned(method)
+        payload, identity = dumps(pinned), Identity(pinned)
+    except Exception as error:
         raise InputError(
             f"{method.label} cannot be sent to a worker: {error}. Create that object in predict()."
         ) from error
-    own = {type(method).__module__, "mdabench.harness.training"} - set(files)
-    code = trace_code(own, files, folder, referenced=state.modules)
+    homes = {base.__module__ for base in type(method).__mro__ if issubclass(base, Method)}
+    code = trace_code(homes - set(files), files, folder, referenced=identity.modules)
+    foreign = {name: one for name, one in code.sources.items() if not name.startswith("mdabench.")}
+    # Equal code in another folder may read other files.
+    places = [str(folder), *sorted(source.path for source in foreign.values())]
+    words = identity.words.union(*(re.findall(r"\w+", one.text) for one in foreign.values()))
     declared = {str(path): file_digest(Path(path)) for path in method.files()}
     if missing := [path for path, checksum in declared.items() if checksum is None]:
         raise InputError(f"{method.label} needs {missing[0]}, which is not a file.")
     return PackedMethod(
         label=label or method.label,
-        fingerprint=digest(code.fingerprint, state.content.getvalue(), list(declared.values())),
+        fingerprint=digest(
+            code.fingerprint, identity.digest, list(declared.values()), places, _variables(words)
+        ),
         description={
             "name": method.name,
             "summary": method.summary(),
@@ -118,11 +138,28 @@ def _pack(
         payload=payload,
         sources=_users_own(code.sources),
         folder=str(folder) if folder else None,
+        packages=tuple(
+            str(Path(source.path).parent)
+            for source in foreign.values()
+            if source.path.endswith("__init__.py") and is_installed(source.path)
+        ),
+        working_folder=str(Path.cwd()),
     )
 
 
-def _fields(method: Method) -> dict[str, Any]:
-    return {field: getattr(method, field) for field in method.parameter_types}
+def _pinned(method: Method) -> Method:
+    """A copy that holds every parameter itself, so a worker runs the values that are recorded."""
+    pinned = copy(method)
+    values = vars(pinned) | {field: getattr(method, field) for field in method.parameter_types}
+    pinned.__dict__ = dict(sorted(values.items()))
+    return pinned
+
+
+def _variables(words: set[str]) -> list[tuple[str, str]]:
+    """The environment variables that code with these words may read."""
+    if words.isdisjoint({"environ", "getenv"}):
+        return []
+    return [(name, os.environ[name]) for name in sorted(words & os.environ.keys() - {"_"})]
 
 
 def _users_own(sources: dict[str, Source]) -> dict[str, Source]:
@@ -131,26 +168,3 @@ def _users_own(sources: dict[str, Source]) -> dict[str, Source]:
         for name, source in sources.items()
         if not name.startswith("mdabench.") and not is_installed(source.path)
     }
-
-
-class _StateDigest(cloudpickle.Pickler):  # type: ignore[misc]
-    """Serialises an object the same way in every process, noting the modules it refers to.
-
-    A class from a script or notebook has no file to read, so its functions and the globals they
-    use stand in for its source. cloudpickle would tag such a class with a random number.
-    """
-
-    def __init__(self) -> None:
-        self.content = io.BytesIO()
-        self.modules: set[str] = set()
-        super().__init__(self.content)
-
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, ModuleType):
-            self.modules.add(value.__name__)
-        elif isinstance(value, type | FunctionType) and value.__module__ in sys.modules:
-            self.modules.add(value.__module__)
-        reduced = super().reducer_override(value)
-        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
-            return list, ((value.__qualname__, value.__bases__),), reduced[2]
-        return reduced

@@ -1,24 +1,24 @@
 """Which code a plugin runs: its module, the local modules it imports, and library versions."""
 
 import ast
-import site
+import os
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import metadata
+from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import decode_source, find_spec, resolve_name
 from pathlib import Path
 from typing import NamedTuple
 
 from mdabench.harness import MODULE_OF
-from mdabench.harness.arrays import digest
+from mdabench.harness.arrays import digest, file_digest
 
-_LIBRARY_FOLDERS = (
-    *(sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")),
-    *site.getsitepackages(),
-    site.getusersitepackages(),
+_STANDARD_LIBRARY = tuple(
+    f"{sysconfig.get_path(kind)}{os.sep}" for kind in ("stdlib", "platstdlib")
 )
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 
 
 class Source(NamedTuple):
@@ -33,7 +33,8 @@ class Source(NamedTuple):
 class Code(NamedTuple):
     sources: dict[str, Source]
     libraries: dict[str, str]
-    """The version of each installed library that the sources import."""
+    """The version of each installed library that the sources import; a compiled module of the
+    user's own has its checksum."""
 
     @property
     def fingerprint(self) -> str:
@@ -43,7 +44,23 @@ class Code(NamedTuple):
 
 def is_installed(path: str | Path) -> bool:
     """True for Python's own files and those of installed libraries."""
-    return any(Path(path).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+    name = f"{path}{os.sep}"
+    if name.startswith(_STANDARD_LIBRARY) or any(
+        f"{os.sep}{folder}{os.sep}" in name for folder in _LIBRARY_FOLDERS
+    ):
+        return True
+    return any(name.startswith(_placed_in(entry)) for entry in sys.path if name.startswith(entry))
+
+
+@cache
+def _placed_in(folder: str) -> tuple[str, ...]:
+    """What `pip install --target` put in a folder, which may hold the user's files too."""
+    tops = {
+        line.partition(",")[0].partition("/")[0]
+        for record in Path(folder).glob("*.dist-info/RECORD")
+        for line in record.read_text(encoding="utf-8").splitlines()
+    }
+    return tuple(f"{Path(folder, top)}{os.sep}" for top in tops - {"", "..", "__pycache__"})
 
 
 def trace_code(
@@ -73,11 +90,13 @@ def trace_code(
         seen.add(name)
         waiting += [parent] if (parent := name.rpartition(".")[0]) else []
         home = _locate(top, folder) if top != "mdabench" else None
-        if home and is_installed(home) and top not in followed:
+        if home and is_installed(home) and top not in followed and _version(top):
             code.libraries[top] = _version(top)
         elif (path := _locate(name, folder)) and path.suffix == ".py":
             code.sources[name] = Source.read(path)
             waiting += _imports(name, code.sources[name])
+        elif path and (compiled := file_digest(path)):
+            code.libraries[name] = compiled
     return code
 
 
@@ -88,7 +107,7 @@ def _locate(name: str, folder: Path | None) -> Path | None:
         home = _locate(parent, folder)
         if home and home.name == "__init__.py":
             home = home.parent
-        return _inside(home, last) if home else None
+        return _inside(home, last) if home else _loaded_from(name)
     local = _inside(folder, name) if folder and not parent else None
     if local and local.is_file():
         return local
@@ -101,8 +120,15 @@ def _locate(name: str, folder: Path | None) -> Path | None:
     return local or next(map(Path, (spec and spec.submodule_search_locations) or ()), None)
 
 
+def _loaded_from(name: str) -> Path | None:
+    """For a module whose packages are made up, as pytest's are."""
+    file = getattr(sys.modules.get(name), "__file__", None)
+    return Path(file) if file else None
+
+
 def _inside(folder: Path, name: str) -> Path | None:
-    places = (folder / name / "__init__.py", folder / f"{name}.py", folder / name)
+    files = (folder / f"{name}{suffix}" for suffix in (*EXTENSION_SUFFIXES, ".py"))
+    places = (folder / name / "__init__.py", *files, folder / name)
     return next((place for place in places if place.exists()), None)
 
 
@@ -119,10 +145,14 @@ def _imports(name: str, source: Source) -> tuple[str, ...]:
             found += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom) and (package or not statement.level):
             module = resolve_name("." * statement.level + (statement.module or ""), package)
-            forwarded = MODULE_OF if module == "mdabench.harness" else {}
-            found.append(module)
-            found += [forwarded.get(one.name, f"{module}.{one.name}") for one in statement.names]
+            found += imported_names(module, [alias.name for alias in statement.names])
     return tuple(found)
+
+
+def imported_names(module: str, names: Iterable[str]) -> list[str]:
+    """The modules that `from module import names` may load."""
+    forwarded = MODULE_OF if module == "mdabench.harness" else {}
+    return [module, *(forwarded.get(name, f"{module}.{name}") for name in names)]
 
 
 def _runtime_statements(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
