@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test test-slow lint gate benchmark
+
+demo: .venv/installed
+	$(BIN)/mdabench run --method katz --method rwrh --method grnmf --method random --out runs/demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -ra
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -m slow -ra -s
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.typing $(BIN)/lint-imports
+
+# The second baseline needs the real data.
+gate: .venv/installed
+	$(BIN)/mdabench check baselines/synthetic.json
+	$(BIN)/mdabench check baselines/hmdd-v3.2.json
+
+benchmark: .venv/installed-dev
+	$(BIN)/pytest tests/benchmarks/test_*.py --benchmark-columns=min,median,rounds
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) '.[dev]'
+	touch $@
