@@ -69,8 +69,9 @@ def grid_trial(seed, repeats):
     second is a smoother along both against one along one.
     """
     rng = np.random.default_rng(seed)
-    across, down = rng.normal(size=(2, SIDE, DISEASES))
-    logits = (across[:, None] + down[None] - 2.2).reshape(-1, DISEASES)
+    # One effect serves both axes. Drawn apart, one axis would really be the better in each trial.
+    effect = rng.normal(size=(SIDE, DISEASES))
+    logits = (effect[:, None] + effect[None] - 2.2).reshape(-1, DISEASES)
     rows, columns = np.nonzero(rng.random(logits.shape) < 1 / (1 + np.exp(-logits)))
     mirnas = tuple(f"m{index:03}" for index in range(SIDE**2))
     pairs = [(mirnas[row], f"d{column}") for row, column in zip(rows, columns, strict=True)]
