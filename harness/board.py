@@ -115,6 +115,21 @@ class Board:
         """The median time of a fit."""
         return float(np.median(self.facts["methods"][method]["seconds"]))
 
+    def source(self, method: str) -> dict[str, Any]:
+        """When, where and with which settings a method ran: merged runs keep one each."""
+        record, outcome = self.results.record, self.facts["methods"][method]
+        return dict(record["runs"][outcome["run"]] if "run" in outcome else record)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those of the run that drew these folds."""
+        return dict(self.source(next(iter(self.facts["methods"])))["settings"])
+
+    def trials(self, method: str) -> int:
+        """Of tuning, in each fold."""
+        tuned = self.facts["methods"][method].get("tuned")
+        return int(self.source(method)["settings"]["tune"]) if tuned else 0
+
     def details(self, method: str) -> dict[str, Floats]:
         return self.results.details[self.dataset, self.protocol, method]
 
@@ -182,33 +197,36 @@ class Board:
     @property
     def answer(self) -> str:
         """Who leads, and who beats `degree`."""
-        return self.answer_on(self.ranked_by)
+        return " ".join(self.findings(self.ranked_by))
 
-    def answer_on(self, measure: Measure) -> str:
-        """The answer, had one of the tested measures ranked the board."""
+    def findings(self, measure: Measure) -> list[str]:
+        """The sentences of the answer, had this one of the tested measures ranked the board."""
         ranking = self.ranking_on(measure)
         reference = self._reference_among(ranking)
         if reference is None:
-            return "No method finished."
+            return ["No method finished."]
         if np.isnan(self.mean(ranking[0], measure)):
-            return f"These folds leave {measure.title} undefined, so no method leads."
-        text = f"{ranking[0]} leads on {measure.title}"
+            return [f"These folds leave {measure.title} undefined, so no method leads."]
+        lead = f"{ranking[0]} leads on {measure.title}"
         if not self.facts["independent_folds"] or len(ranking) == 1:
-            return f"{text}."
+            return [f"{lead}."]
         tests = self.family(measure, reference, ranking)
         rivals = [method for method, test in tests.items() if not test["significant"]]
         if reference != ranking[0]:
-            text += f". Not significantly different from {reference}: {_listed(rivals)}"
+            found = [
+                f"{lead}.",
+                f"Not significantly different from {reference}: {_listed(rivals)}.",
+            ]
         elif len(rivals) == len(tests) > _LONGEST_LIST:
-            text += ", but not significantly ahead of any other method"
+            found = [f"{lead}, but not significantly ahead of any other method."]
         elif rivals:
-            text += f", but not significantly ahead of {_listed(rivals)}"
+            found = [f"{lead}, but not significantly ahead of {_listed(rivals)}."]
         else:
-            text += ", significantly ahead of every other method"
-        if BASELINE not in ranking:
-            return f"{text}."
-        better = [method for method in ranking if self.verdict(method, measure) == "better"]
-        return f"{text}. Significantly better than {BASELINE}: {_listed(better)}."
+            found = [f"{lead}, significantly ahead of every other method."]
+        if BASELINE in ranking:
+            better = [method for method in ranking if self.verdict(method, measure) == "better"]
+            found.append(f"Significantly better than {BASELINE}: {_listed(better)}.")
+        return found
 
     @property
     def design(self) -> str:
@@ -240,13 +258,20 @@ class Board:
                 f"Wilcoxon p cannot go below {floor:.3g}, so nothing can be significant. "
                 "Use more folds."
             )
+        rivals = [method for method in self.ranking if method != BASELINE]
+        budgets = {self.source(method)["settings"]["tune"] for method in rivals}
+        if len(budgets) > 1 and any(map(self.trials, rivals)):
+            found.append(
+                "Runs with different tuning budgets share this table, which favours the methods "
+                "with more trials. Their labels give the number."
+            )
         return found
 
     @property
     def notes(self) -> list[str]:
-        """Links left out of the degree-matched set, and what methods said of their fits."""
+        """Links left out of the degree-matched set, what a merge did, and what methods said."""
         matched = [fold["degree-matched"] for fold in self.facts["counts"]]
-        found = []
+        found = list(self.facts.get("merge_notes", []))
         if left_out := sum(fold["left_out"] for fold in matched):
             share = left_out / (left_out + sum(fold["positives"] for fold in matched))
             found.append(

@@ -36,7 +36,7 @@ _STYLE: Any = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+    "pdf.fonttype": 42,  # Journals refuse Type 3. Embedding is slow, so nothing is bold.
     "svg.fonttype": "none",
     "svg.hashsalt": "mdabench",
 }
@@ -51,13 +51,13 @@ _FORMATS: dict[str, dict[str, Any]] = {
 @contextmanager
 def figure(path: Path, title: str, note: str, height: float) -> Iterator[Figure]:
     """A figure with `height` inches to draw on under its heading, saved in every format."""
-    titles, notes = textwrap.wrap(title, 92), textwrap.wrap(note, 125)
+    titles, notes = textwrap.wrap(title, 88), textwrap.wrap(note, 125)
     height += _LINE * (len(titles) + len(notes)) + 0.15
     with matplotlib.rc_context(_STYLE):
         canvas = Figure(figsize=(WIDTH, height))
         for place, line in enumerate(titles + notes, start=1):
-            look: Any = {"weight": "bold", "size": 9} if place <= len(titles) else {"size": 7.5}
-            canvas.text(0.015, 1 - (_LINE * place + 0.03) / height, line, **look)
+            size = 10 if place <= len(titles) else 7.5
+            canvas.text(0.015, 1 - (_LINE * place + 0.03) / height, line, size=size)
         yield canvas
         path.parent.mkdir(exist_ok=True)
         for suffix, options in _FORMATS.items():
@@ -65,10 +65,17 @@ def figure(path: Path, title: str, note: str, height: float) -> Iterator[Figure]
 
 
 def panels(
-    canvas: Figure, count: int, *, left: float, bottom: float, height: float, gap: float
+    canvas: Figure,
+    count: int,
+    *,
+    left: float,
+    bottom: float,
+    height: float,
+    gap: float,
+    right: float = 0.2,
 ) -> list[Axes]:
     """A row of axes, placed in inches: automatic layout would draw everything twice."""
-    width = (WIDTH - left - 0.2 - gap * (count - 1)) / count
+    width = (WIDTH - left - right - gap * (count - 1)) / count
     tall = canvas.get_figheight()
     return [
         canvas.add_axes(

@@ -7,5 +7,9 @@ from mdabench.harness.registry import Offer, hookimpl
 def mdabench_reports() -> Offer:
     return {
         "markdown": "mdabench.reports.markdown:Markdown",
+        "page": "mdabench.reports.page:Page",
         "sweeps": "mdabench.reports.sweeps:Sweeps",
+        "paper-tables": "mdabench.reports.paper.tables:PaperTables",
+        "paper-figures": "mdabench.reports.paper.figures:PaperFigures",
+        "paper-text": "mdabench.reports.paper.text:PaperText",
     }

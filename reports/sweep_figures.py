@@ -43,7 +43,7 @@ def draw_sensitivity(board: Board, variants: Variants, sweep: Sweep, path: Path)
 def draw_heat_map(board: Board, variants: Variants, sweep: Sweep, path: Path) -> None:
     rows = [_shown(value) for value in sweep.values(0)]
     height, left = 0.3 * max(len(rows), 5), widest(rows) + 0.45
-    note = f"Mean over {board.fits} folds, {board.ranked_by.negatives} negatives. Bold: the best."
+    note = f"Mean over {board.fits} folds, {board.ranked_by.negatives} negatives. Boxed: the best."
     with figure(path, _title(board, variants, sweep), note, height + 0.85) as canvas:
         row = panels(canvas, 2, left=left, bottom=0.6, height=height, gap=left)
         for axes, measure in zip(row, board.areas, strict=True):
@@ -64,6 +64,8 @@ def _fill_cells(axes: Axes, board: Board, sweep: Sweep, measure: Measure) -> Non
     edges = (np.arange(size + 1) - 0.5 for size in means.shape[::-1])
     mesh = axes.pcolormesh(*edges, means, cmap=colormaps["viridis"], ec="white", lw=0.8)
     best = np.nanmax(means, initial=-np.inf)
+    if best == np.nanmin(means, initial=np.inf):
+        mesh.set_clim(best - 1, best)
     for (down, across), mean in np.ndenumerate(means):
         axes.text(
             across,
@@ -72,8 +74,8 @@ def _fill_cells(axes: Axes, board: Board, sweep: Sweep, measure: Measure) -> Non
             ha="center",
             va="center",
             size=min(8, 48 / len(columns)),
-            weight="bold" if mean == best else "normal",
-            color="white" if mesh.norm(mean) < 0.55 else INK,
+            bbox={"fill": False, "ec": INK, "lw": 0.7, "pad": 2} if mean == best else None,
+            color="white" if mean != best and mesh.norm(mean) < 0.55 else INK,
         )
 
 

@@ -1,0 +1,1 @@
+"""Tables, figures, text and references for a paper. Only `mdabench report` writes them."""
