@@ -31,6 +31,7 @@ class Mhxgmda(FullBatchMethod):
     epochs = 2000
     dropout = 0.5
     weight_decay = 2e-4
+    precision = "float32"  # Its products are small, so bfloat16 saves little.
     mirna_similarity: str = "auto"
     disease_similarity: str = "auto"
     layers: Count = 6
