@@ -188,7 +188,7 @@ def _conflict(merged: Results, our_label: str, run: Results, label: str) -> str 
     edited = ours["fingerprint"] != theirs["fingerprint"]
     if (gap := (both["value_x"] - both["value_y"]).abs().max()) > _NOISE:
         return f"{'other code and ' * edited}other results (by up to {gap:.2g})"
-    unconfirmed = both.empty and not our_rows.empty and label != BASELINE
+    unconfirmed = both.empty and len(our_rows) and len(rows) and label != BASELINE
     return "other code" if edited and unconfirmed else None
 
 
