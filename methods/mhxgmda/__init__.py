@@ -66,6 +66,5 @@ class Mhxgmda(FullBatchMethod):
 
 
 def node_features(similarities: Similarities, choice: str) -> Floats:
-    """The mean of GIP and one given similarity; "auto" is the data set's first."""
-    given = integrate(similarities, next(iter(similarities)) if choice == "auto" else choice)
-    return (given + similarities["gip"]) / 2
+    """The mean of GIP and the given similarity."""
+    return (integrate(similarities, choice) + similarities["gip"]) / 2

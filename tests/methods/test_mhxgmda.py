@@ -115,12 +115,14 @@ def test_initial_values():
     assert (network.skip == 1).all()
 
 
-def test_features_are_the_mean_of_gip_and_the_first_similarity():
+def test_features_are_the_mean_of_gip_and_the_given_similarity():
     data = golden_data()
     links, given = data.associations, golden("input/mirna_functional")
     np.fill_diagonal(given, 1)
     gip = np.exp(-((links[:, None] - links) ** 2).sum(axis=2) * len(links) / links.sum())
-    np.testing.assert_allclose(node_features(data.mirna_similarities, "auto"), (given + gip) / 2)
+    similarities, integrated = data.mirna_similarities, golden("steps/mirna_integrated")
+    np.testing.assert_allclose(node_features(similarities, "functional"), (given + gip) / 2)
+    np.testing.assert_allclose(node_features(similarities, "auto"), (integrated + gip) / 2)
     np.testing.assert_allclose(node_features(data.mirna_similarities, "gip"), gip)
 
 
