@@ -16,3 +16,16 @@ def mdabench_datasets() -> Offer:
         "hmdd-omim": "mdabench.datasets.omim:HmddOmim",
         "file": "mdabench.datasets.own:OwnData",
     }
+
+
+@hookimpl
+def mdabench_evidence() -> Offer:
+    return {
+        "mir2disease": "mdabench.datasets.evidence:Mir2Disease",
+        "dbdemc": "mdabench.datasets.evidence:DbDemc",
+    }
+
+
+@hookimpl
+def mdabench_annotations() -> Offer:
+    return {"human": "mdabench.datasets.annotation:Human"}

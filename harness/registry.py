@@ -10,7 +10,7 @@ import pluggy
 
 from mdabench.harness.errors import InputError, unknown
 
-Kind: TypeAlias = Literal["datasets", "protocols", "methods", "reports"]
+Kind: TypeAlias = Literal["datasets", "protocols", "methods", "reports", "evidence", "annotations"]
 Offer: TypeAlias = Mapping[str, str | type]
 """Each name's class, or its address as "module:Class", which is imported only when needed."""
 
@@ -36,6 +36,14 @@ class Hooks:
     @hookspec
     def mdabench_reports(self) -> None:
         """Subclasses of Report."""
+
+    @hookspec
+    def mdabench_evidence(self) -> None:
+        """Subclasses of knowledge.Evidence."""
+
+    @hookspec
+    def mdabench_annotations(self) -> None:
+        """Subclasses of knowledge.Annotation."""
 
 
 class Registry:

@@ -7,7 +7,9 @@ from mdabench.harness.cli import options
 
 
 def command(
-    kind: Annotated[str | None, Argument(help="methods, datasets, protocols or reports.")] = None,
+    kind: Annotated[
+        str | None, Argument(help="methods, datasets, protocols, reports, evidence or annotations.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what is installed, with parameters."""

@@ -1,0 +1,1 @@
+"""Ranks new candidates with a method fitted on every known link."""
