@@ -10,7 +10,7 @@ import numpy as np
 
 from mdabench.datasets import mirbase, targets
 from mdabench.datasets.downloads import fetch
-from mdabench.datasets.hmdd import HMDD_V2, Published
+from mdabench.datasets.hmdd import HMDD_V2, Benchmark, Published
 from mdabench.datasets.networks import integrated, read_network, shared_target_network
 from mdabench.harness import Dataset, Side, Similarity
 from mdabench.harness.names import mirna_stem, name_key
@@ -33,7 +33,7 @@ Pairs = list[tuple[str, str]]
 Counts = dict[str, int]
 
 
-class HmddOmim(Published):
+class HmddOmim(Benchmark):
     """HMDD mapped to OMIM as SimNetRLMDA used it, within networks of 5,080 diseases and of miRNAs.
 
     networks chooses TargetScan (S), miRWalk (W), the rebuilt miRTarBase (B) or an integration.
@@ -68,7 +68,7 @@ class HmddOmim(Published):
         counts["links dropped: the disease is not in the network"] = len(listed) - len(inside)
         pairs = self._placed(inside, layers, base, counts)
         dataset = Dataset.from_pairs(pairs, _mirna_side(layers), diseases, counts=counts)
-        return replace(dataset, notes=self._notes())
+        return replace(dataset, notes=self._notes(), exposes_links=self.expose_links)
 
     def _placed(
         self, links: Pairs, layers: Mapping[str, Similarity], base: mirbase.MirBase, counts: Counts
