@@ -4,16 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from mdabench.harness.data import Side
+from mdabench.harness.audit import LeakError, audit
+from mdabench.harness.data import Dataset
 from mdabench.harness.loading import DatasetLike, find_source, load_dataset
 from mdabench.harness.similarity import Similarity
 from mdabench.harness.training import Similarities
 
 
 def inspect(dataset: DatasetLike) -> dict[str, Any]:
-    """Counts, similarity coverage, everything dropped or merged, and known leaks."""
+    """Counts, similarity coverage, everything dropped or merged, and the leak audit.
+
+    A data set that a run would refuse for a leak is still described, with the reason in `refused`.
+    """
     source = find_source(dataset)
-    data = load_dataset(source)
+    try:
+        data, refused = load_dataset(source), None
+    except LeakError as error:
+        data, refused = error.dataset, str(error)
     annotated = data.annotated()
     return {
         "dataset": source.label,
@@ -28,9 +35,10 @@ def inspect(dataset: DatasetLike) -> dict[str, Any]:
         "mirna_groups": len(np.unique(data.mirnas.groups)),
         "dated": data.dates is not None,
         "counts": {name: int(count) for name, count in data.counts.items()},
-        "mirna_similarities": _coverage(data.mirnas),
-        "disease_similarities": _coverage(data.diseases),
+        "mirna_similarities": _similarities(data, 0),
+        "disease_similarities": _similarities(data, 1),
         "leaks": data.leaks,
+        "refused": refused,
         "notes": list(data.notes),
         "fingerprint": data.fingerprint,
         "annotated_links_fingerprint": annotated.links_fingerprint,
@@ -39,17 +47,27 @@ def inspect(dataset: DatasetLike) -> dict[str, Any]:
     }
 
 
-def _coverage(side: Side) -> dict[str, dict[str, Any]]:
+def _similarities(data: Dataset, axis: int) -> dict[str, dict[str, Any]]:
+    side = (data.mirnas, data.diseases)[axis]
     blocks = Similarities(side)
     described: dict[str, dict[str, Any]] = {}
     for name, source in side.similarities.items():
         described[name] = {"origin": source.origin, "rebuilt_per_fold": True}
         if isinstance(source, Similarity):
+            found = audit(data, axis, name)
             described[name] |= {
                 "rebuilt_per_fold": False,
                 "leaks": source.leaks,
                 "covered": int((np.count_nonzero(blocks.build(name), axis=1) > 1).sum()),
                 "nodes": len(source.nodes),
                 "edges": None if source.edges is None else len(source.values),
+                "audit": {
+                    "verdict": found.verdict,
+                    "evidence": found.evidence,
+                    "statistic": found.statistic,
+                    "correlations": found.correlations,
+                    "entities": found.entities,
+                    "copied_rows": found.copied_rows,
+                },
             }
     return described

@@ -10,7 +10,7 @@ def command(
     dataset: Annotated[str, Argument(help="NAME, NAME[param=value] or a file.")],
     as_json: options.Json = False,
 ) -> None:
-    """Show a data set's counts, coverage, what loading dropped or merged, and its leaks."""
+    """Show a data set's counts, coverage, what loading dropped or merged, and its leak audit."""
     from mdabench.harness.cli.terminal import console, table
     from mdabench.harness.inspection import inspect
 
@@ -28,16 +28,23 @@ def command(
         f"{rows}s, counting copies once": facts["mirna_groups"],
         **facts["counts"],
     }
-    similarities = [
-        [label, name, _coverage(source, facts[f"{side}s"]), source["origin"]]
-        for label, side in ((rows, "mirna"), (columns, "disease"))
-        for name, source in facts[f"{side}_similarities"].items()
-    ]
+    similarities, audits = [], []
+    for label, side in ((rows, "mirna"), (columns, "disease")):
+        for name, source in facts[f"{side}_similarities"].items():
+            covers = _coverage(source, facts[f"{side}s"])
+            similarities.append([label, name, covers, source["origin"]])
+            if audit := source.get("audit"):
+                audits.append([label, name, audit["verdict"], audit["evidence"]])
     screen = console()
     screen.print(facts["dataset"] + " (generated data)" * facts["generated"], style="bold")
     screen.print(facts["summary"], "", sep="\n")
     screen.print(table(["", "count"], [[name, f"{count:,}"] for name, count in counts.items()]), "")
     screen.print(table(["side", "similarity", "covers", "origin"], similarities), "")
+    if audits:
+        screen.print(table(["side", "similarity", "leak audit", "evidence"], audits), "")
+    if facts["refused"]:
+        refusal = f"A run refuses this data set. {facts['refused']}"
+        screen.print(refusal, style="bold red", soft_wrap=True)
     for leak in facts["leaks"]:
         screen.print(f"LEAKING: {leak}.", style="bold red")
     for note in facts["notes"]:
