@@ -1,0 +1,5 @@
+"""mdabench's own method."""
+
+from mdabench.methods.stack.method import Stack
+
+__all__ = ["Stack"]
