@@ -63,9 +63,8 @@ def _fill_cells(axes: Axes, board: Board, sweep: Sweep, measure: Measure) -> Non
         means[rows.index(row), columns.index(column)] = board.mean(label, measure)
     edges = (np.arange(size + 1) - 0.5 for size in means.shape[::-1])
     mesh = axes.pcolormesh(*edges, means, cmap=colormaps["viridis"], ec="white", lw=0.8)
-    best = np.nanmax(means, initial=-np.inf)
-    if best == np.nanmin(means, initial=np.inf):
-        mesh.set_clim(best - 1, best)
+    best, worst = np.nanmax(means, initial=0), np.nanmin(means, initial=1)
+    mesh.set_clim(min(worst, best - 1e-3), best)
     for (down, across), mean in np.ndenumerate(means):
         axes.text(
             across,
@@ -75,7 +74,7 @@ def _fill_cells(axes: Axes, board: Board, sweep: Sweep, measure: Measure) -> Non
             va="center",
             size=min(8, 48 / len(columns)),
             bbox={"fill": False, "ec": INK, "lw": 0.7, "pad": 2} if mean == best else None,
-            color="white" if mean != best and mesh.norm(mean) < 0.55 else INK,
+            color="white" if mean < (mesh.get_clim()[0] + best) / 2 else INK,
         )
 
 

@@ -87,8 +87,9 @@ class Variants:
 
     def _value(self, label: str, name: str) -> str:
         value = self.settings[label].get(name)
-        whole = isinstance(value, float) and value.is_integer()
-        return json.dumps(int(value) if whole else value, ensure_ascii=False)
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return json.dumps(value, ensure_ascii=False)
 
 
 def find_variants(results: Results, labels: list[str]) -> list[Variants]:

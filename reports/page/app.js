@@ -15,7 +15,9 @@ function currentView() {
   const candidates = onData.length ? onData : DATA.boards;
   const board = candidates.find((one) => one.protocol === asked.protocol) ?? candidates[0];
   const [rankingNegatives, rankingMetric] = DATA.rankedBy.split("/");
-  const negatives = DATA.negativeSets.includes(asked.negatives) ? asked.negatives : rankingNegatives;
+  const negatives = DATA.negativeSets.includes(asked.negatives)
+    ? asked.negatives
+    : rankingNegatives;
   const defined = (keys) => unique(keys).filter((key) => Object.hasOwn(board.measures, key));
   const own = [rankingMetric, "aupr", "auc"].map((metric) => `${negatives}/${metric}`);
   const usual = defined([...own, ...DATA.headline.slice(2)]);
@@ -26,7 +28,12 @@ function currentView() {
   const order = measure.order;
   const best = order.map((at) => board.methods[at]).filter((label) => label !== DATA.baseline);
   return {
-    board, negatives, keys, key, measure, order,
+    board,
+    negatives,
+    keys,
+    key,
+    measure,
+    order,
     title: `${board.dataset}, ${board.protocol}`,
     columns: byId("every-metric").checked ? keys : usual.includes(key) ? usual : [key, ...usual],
     sort: state.sort ?? key,
@@ -37,7 +44,13 @@ function currentView() {
 
 function choose(changes) {
   const { board, negatives, key } = currentView();
-  const asked = { dataset: board.dataset, protocol: board.protocol, negatives, measure: key, ...changes };
+  const asked = {
+    dataset: board.dataset,
+    protocol: board.protocol,
+    negatives,
+    measure: key,
+    ...changes,
+  };
   if (changes.negatives) asked.measure = `${changes.negatives}/${key.split("/")[1]}`;
   if (changes.measure) Object.assign(state, { sort: null, reversed: false });
   history.replaceState(null, "", `#${new URLSearchParams(asked)}`);
@@ -58,8 +71,12 @@ function sortBy(key) {
 
 function showControls({ board, negatives, keys, key }) {
   const offer = (name, values, chosen, title = (value) => value) =>
-    controls[name].replaceChildren(...values.map((value) => new Option(title(value), value, false, value === chosen)));
-  const protocols = DATA.boards.filter((one) => one.dataset === board.dataset).map((one) => one.protocol);
+    controls[name].replaceChildren(
+      ...values.map((value) => new Option(title(value), value, false, value === chosen)),
+    );
+  const protocols = DATA.boards
+    .filter((one) => one.dataset === board.dataset)
+    .map((one) => one.protocol);
   offer("dataset", unique(DATA.boards.map((one) => one.dataset)), board.dataset);
   offer("protocol", protocols, board.protocol);
   offer("negatives", DATA.negativeSets, negatives);
@@ -70,9 +87,13 @@ function answer(view) {
   const { board, measure, order } = view;
   const leader = order.find((at) => measure.means[at] != null);
   const lead = `${board.methods[leader]} leads on ${measure.title}`;
-  const [first, ...rest] = measure.answer ?? [`${lead}.`, "Differences in this metric are not tested."];
+  const [first, ...rest] = measure.answer ?? [
+    `${lead}.`,
+    "Differences in this metric are not tested.",
+  ];
   // The first sentence goes on to say how firmly; that part is too long for a headline.
-  const firmness = first.startsWith(`${lead},`) && `It is ${first.slice(lead.length).replace(/^, (but )?/, "")}`;
+  const firmness =
+    first.startsWith(`${lead},`) && `It is ${first.slice(lead.length).replace(/^, (but )?/, "")}`;
   const tile = (value, meaning) => html("div", {}, html("strong", {}, value), meaning);
   const baseline = measure.text[board.methods.indexOf(DATA.baseline)] ?? "n/a";
   return [
@@ -84,7 +105,9 @@ function answer(view) {
       board.data.leaks.length > 0 && html("span", { class: "badge leaking" }, "Leaking"),
     ),
     html("h1", {}, firmness ? `${lead}.` : first),
-    [firmness, ...rest].filter(Boolean).map((sentence) => html("p", { class: "finding" }, sentence)),
+    [firmness, ...rest]
+      .filter(Boolean)
+      .map((sentence) => html("p", { class: "finding" }, sentence)),
     board.warnings.map((warning) => html("p", { class: "alert" }, warning)),
     leader != null &&
       html(
@@ -94,7 +117,9 @@ function answer(view) {
         tile(baseline, `${measure.title} of ${DATA.baseline}, which is popularity alone`),
         tile(beatCount(board, measure), `methods beat ${DATA.baseline} significantly`),
       ),
-    board.failures.map(([label, cause]) => html("p", { class: "alert" }, html("b", {}, `${label} failed.`), ` ${cause}`)),
+    board.failures.map(([label, cause]) =>
+      html("p", { class: "alert" }, html("b", {}, `${label} failed.`), ` ${cause}`),
+    ),
   ];
 }
 
@@ -119,13 +144,20 @@ function legend(view) {
     };
     const chosen = view.chosen.has(label);
     const sample = svg("svg", { width: 24, height: 8 }, line(0, 4, 24, 4, stroke(label, chosen)));
-    return html("button", { "aria-pressed": chosen, "data-method": label, click: toggle }, sample, label);
+    return html(
+      "button",
+      { "aria-pressed": chosen, "data-method": label, click: toggle },
+      sample,
+      label,
+    );
   });
 }
 
 function showCharts(view) {
   const draw = (id, chart, ...more) => show(id, chart(view, byId(id).clientWidth, ...more));
-  const ranks = DATA.ranks.find((one) => one.protocol === view.board.protocol && one.measure === view.key);
+  const ranks = DATA.ranks.find(
+    (one) => one.protocol === view.board.protocol && one.measure === view.key,
+  );
   show("ranks", ranks && ranksChart(ranks, byId("ranks").clientWidth));
   byId("charts").hidden = !view.order.length;
   if (!view.order.length) return;
@@ -165,7 +197,9 @@ function render() {
   showCharts(view);
 }
 
-byId("controls").addEventListener("change", ({ target }) => choose({ [target.name]: target.value }));
+byId("controls").addEventListener("change", ({ target }) =>
+  choose({ [target.name]: target.value }),
+);
 byId("every-metric").addEventListener("change", render);
 byId("charts").addEventListener("pointerover", ({ target, pointerType }) => {
   if (pointerType === "mouse") point(target.closest("[data-method]")?.dataset.method);

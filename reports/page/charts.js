@@ -28,14 +28,18 @@ function spreadChart(view, width) {
       "g",
       {},
       svg("title", {}, `${label}: ${measure.text[at]} ± ${measure.sd[at]}`),
-      text(left - 12, y, "end", fitted(label, left - 14), { class: isBaseline ? "bold" : "strong" }),
+      text(left - 12, y, "end", fitted(label, left - 14), {
+        class: isBaseline ? "bold" : "strong",
+      }),
       line(Math.min(...folds), y, Math.max(...folds), y, { stroke: FAINT }),
       folds.map((cx) => svg("circle", { cx, cy: y, r: 3.5, fill, opacity: 0.45 })),
       line(across(mean), y - 8, across(mean), y + 8, { stroke: "#1a1d21", "stroke-width": 2.5 }),
     );
   });
   return [
-    note(`${view.title}. Dots: ${measure.title} in each fold. Bars: the mean. Dashed: ${DATA.baseline}.`),
+    note(
+      `${view.title}. Dots: ${measure.title} in each fold. Bars: the mean. Dashed: ${DATA.baseline}.`,
+    ),
     svg(
       "svg",
       { width, height: bottom + 4, role: "img", "aria-label": `${measure.title} in each fold` },
@@ -43,7 +47,8 @@ function spreadChart(view, width) {
         line(across(at), top - 4, across(at), bottom, { class: "grid" }),
         text(across(at), top - 14, "middle", name),
       ]),
-      baseline != null && line(across(baseline), top - 4, across(baseline), bottom, { class: "guide" }),
+      baseline != null &&
+        line(across(baseline), top - 4, across(baseline), bottom, { class: "guide" }),
       rows,
     ),
   ];
@@ -68,19 +73,30 @@ function curveChart(view, width, isRoc) {
   const chart = plot(frame, (across, up) => [
     line(across(0), up(chance[0]), across(1), up(chance[1]), { class: "guide" }),
     layers(view, (at, label, chosen) => {
-      const points = drawn[at].map((value, step, all) => [across(step / (all.length - 1)), up(value)]);
+      const points = drawn[at].map((value, step, all) => [
+        across(step / (all.length - 1)),
+        up(value),
+      ]);
       return polyline(isRoc ? [[across(0), up(0)], ...points] : points, stroke(label, chosen));
     }),
   ]);
-  return captioned(title, `Mean over folds, ${view.negatives} negatives. Dashed grey: chance.`, view, chart);
+  return captioned(
+    title,
+    `Mean over folds, ${view.negatives} negatives. Dashed grey: chance.`,
+    view,
+    chart,
+  );
 }
 
 function degreeChart(view, width, side) {
   const entity = view.board.data.labels[side];
   const title = `Accuracy by ${entity} degree`;
   const series = view.board.byDegree.map((sides) => sides[side]);
-  const bins = DATA.degreeBins.map((_, bin) => bin).filter((bin) => series.some((one) => one[bin] != null));
-  if (!bins.length) return captioned(title, `No ${entity} has both links and negatives to test.`, view);
+  const bins = DATA.degreeBins
+    .map((_, bin) => bin)
+    .filter((bin) => series.some((one) => one[bin] != null));
+  if (!bins.length)
+    return captioned(title, `No ${entity} has both links and negatives to test.`, view);
   const binName = (bin) => {
     const [low, next] = DATA.degreeBins.slice(bin);
     return next == null ? `${low}+` : next === low + 1 ? `${low}` : `${low}–${next - 1}`;
@@ -110,24 +126,34 @@ function degreeChart(view, width, side) {
 // Puts each label in the nearest place where it covers no point and no earlier label.
 function pointLabels(points, chosen, box) {
   const taken = points.map(({ x, y }) => ({ from: x - 5, to: x + 5, y }));
-  return points.filter(({ label }) => chosen.has(label)).map(({ x, y, label }) => {
-    const shown = fitted(label, Math.max(x - box.left, box.right - x) - 16);
-    const size = textWidth(shown);
-    const places = [0, -1, 1, -2, 2, -3, 3, 4, 5, 6, 7].flatMap((rows) =>
-      [x + 12, x - 12 - size, x + 48, x - 48 - size].map((from) => ({ from, to: from + size, y: y + 15 * rows })),
-    );
-    const inside = (one) => one.from > box.left && one.to < box.right && one.y > 0 && one.y < box.bottom;
-    const apart = (one, other) => one.to < other.from || other.to < one.from || Math.abs(one.y - other.y) > 13;
-    const place = places.find((one) => inside(one) && taken.every((other) => apart(one, other)));
-    if (!place) return null;
-    taken.push(place);
-    return svg(
-      "g",
-      { "data-method": label },
-      line(x, y, place.from > x ? place.from - 2 : place.to + 2, place.y, { stroke: METHODS.get(label).colour }),
-      text(place.from, place.y, "start", shown, { class: "strong" }),
-    );
-  });
+  return points
+    .filter(({ label }) => chosen.has(label))
+    .map(({ x, y, label }) => {
+      const shown = fitted(label, Math.max(x - box.left, box.right - x) - 16);
+      const size = textWidth(shown);
+      const places = [0, -1, 1, -2, 2, -3, 3, 4, 5, 6, 7].flatMap((rows) =>
+        [x + 12, x - 12 - size, x + 48, x - 48 - size].map((from) => ({
+          from,
+          to: from + size,
+          y: y + 15 * rows,
+        })),
+      );
+      const inside = (one) =>
+        one.from > box.left && one.to < box.right && one.y > 0 && one.y < box.bottom;
+      const apart = (one, other) =>
+        one.to < other.from || other.to < one.from || Math.abs(one.y - other.y) > 13;
+      const place = places.find((one) => inside(one) && taken.every((other) => apart(one, other)));
+      if (!place) return null;
+      taken.push(place);
+      return svg(
+        "g",
+        { "data-method": label },
+        line(x, y, place.from > x ? place.from - 2 : place.to + 2, place.y, {
+          stroke: METHODS.get(label).colour,
+        }),
+        text(place.from, place.y, "start", shown, { class: "strong" }),
+      );
+    });
 }
 
 function timeChart(view, width) {
@@ -143,22 +169,38 @@ function timeChart(view, width) {
     width,
     height: 330,
     x: { low: low - 0.1, high: high + 0.1, ticks },
-    y: spanning(order.map((at) => measure.means[at]), 5),
+    y: spanning(
+      order.map((at) => measure.means[at]),
+      5,
+    ),
     xTitle: "Median time of a fit (logarithmic)",
     yTitle: measure.title,
     label: `${measure.title} against fit time`,
   };
   const chart = plot(frame, (across, up, box) => {
-    const point = (at) => ({ x: across(powers[at]), y: up(measure.means[at]), label: board.methods[at] });
+    const point = (at) => ({
+      x: across(powers[at]),
+      y: up(measure.means[at]),
+      label: board.methods[at],
+    });
     return [
       pointLabels(order.map(point), view.chosen, box),
       layers({ ...view, order }, (at, label, chosen) => {
         const fill = stroke(label, chosen).stroke;
-        return svg("circle", { cx: point(at).x, cy: point(at).y, r: chosen ? 6 : 5, fill, stroke: "#fff" });
+        return svg("circle", {
+          cx: point(at).x,
+          cy: point(at).y,
+          r: chosen ? 6 : 5,
+          fill,
+          stroke: "#fff",
+        });
       }),
     ];
   });
-  const merged = unique(board.runs).length > 1 ? " These times come from separate runs, perhaps on other machines." : "";
+  const merged =
+    unique(board.runs).length > 1
+      ? " These times come from separate runs, perhaps on other machines."
+      : "";
   const caption = `Tuning is counted; work done once for all folds is listed under Provenance.${merged}`;
   return captioned("Accuracy against fit time", caption, view, chart);
 }
@@ -183,21 +225,30 @@ function ranksChart(ranks, width) {
       "svg",
       { width, height: down(count), role: "img", "aria-label": "Critical-difference diagram" },
       text(left, 10, "start", span, { class: "strong" }),
-      !tooLong && line(left, 22, across(1 + ranks.critical_difference), 22, { ...bar, "stroke-width": 2 }),
+      !tooLong &&
+        line(left, 22, across(1 + ranks.critical_difference), 22, { ...bar, "stroke-width": 2 }),
       ticks.map((rank) => [
         line(across(rank), top - 4, across(rank), down(count - 0.5), { class: "grid" }),
         text(across(rank), top - 14, "middle", rank),
       ]),
       ranks.methods.map((label, row) => [
-        svg("g", {}, svg("title", {}, label), text(left - 12, down(row), "end", fitted(label, left - 14), {
-          class: label === DATA.baseline ? "bold" : "strong",
-        })),
+        svg(
+          "g",
+          {},
+          svg("title", {}, label),
+          text(left - 12, down(row), "end", fitted(label, left - 14), {
+            class: label === DATA.baseline ? "bold" : "strong",
+          }),
+        ),
         line(left, down(row), across(ranks.means[row]), down(row), { stroke: FAINT }),
         svg("circle", { cx: across(ranks.means[row]), cy: down(row), r: 4.5, fill: "#0072B2" }),
         text(across(ranks.means[row]) + 9, down(row), "start", fixed(ranks.means[row], 1)),
       ]),
       ranks.cliques.map(([first, last], at) =>
-        line(right + 50 + 7 * at, down(first), right + 50 + 7 * at, down(last), { ...bar, class: "clique" }),
+        line(right + 50 + 7 * at, down(first), right + 50 + 7 * at, down(last), {
+          ...bar,
+          class: "clique",
+        }),
       ),
     ),
   ];

@@ -82,7 +82,7 @@ def draw_ranking(board: Board, path: Path) -> None:
             places = np.arange(len(methods))
             axes.hlines(places, means - spread, means + spread, colors=colours, lw=0.9)
             axes.scatter(means, places, c=colours, s=16, zorder=3)
-            for place, mean, verdict in zip(places, means, verdicts, strict=True):
+            for place, (mean, verdict) in enumerate(zip(means, verdicts, strict=True)):
                 text = f"{number(mean)} {MARKS.get(verdict, '')}"
                 axes.text(1.03, place, text, va="center", transform=axes.get_yaxis_transform())
             if BASELINE in methods:
@@ -110,8 +110,7 @@ def draw_ranks(protocol: str, ranks: Ranks, path: Path) -> None:
                 across, ends, c=INK, lw=2, clip_on=False, transform=axes.get_yaxis_transform()
             )
         if ranks.critical_difference <= count - 1:
-            ends = 1, 1 + ranks.critical_difference
-            axes.plot(ends, [-1, -1], "|-", c=INK, clip_on=False)
+            axes.plot([1, 1 + ranks.critical_difference], [-1, -1], "|-", c=INK, clip_on=False)
             axes.text(1 - 0.015 * count, -1, "CD", ha="right", va="center")
         axes.set(xlim=(1 - 0.01 * count, count * 1.05), xlabel="Mean rank (1 is best)")
         axes.set_xticks(range(1, count + 1, count // 20 + 1))
