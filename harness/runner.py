@@ -41,7 +41,7 @@ def run(
     `timeout` the seconds that one fit may take. A failed method raises nothing: see
     `Results.failures`.
     """
-    plan = _planned(experiment, settings)
+    plan = planned(experiment, settings)
     for name, value in (("jobs", jobs), ("timeout", timeout)):
         if value is not None and not value > 0:
             raise InputError(f"{name} must be above 0, not {value}.")
@@ -80,7 +80,8 @@ def run(
     return results
 
 
-def _planned(experiment: Experiment | str | Path | None, settings: dict[str, Any]) -> Experiment:
+def planned(experiment: Experiment | str | Path | None, settings: dict[str, Any]) -> Experiment:
+    """The experiment, or its file, with `settings` applied."""
     for name in settings.keys() - Experiment.field_names():
         raise unknown("setting", name, Experiment.field_names())
     if isinstance(experiment, str | Path):

@@ -1,0 +1,103 @@
+"""A predictor in any language."""
+
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+from mdabench.harness import InputError, Method, TrainingData
+from mdabench.harness.arrays import Floats
+from mdabench.harness.exchange import CODE_SUFFIXES, read_scores, write_training
+from mdabench.harness.spec import names_a_file
+
+_PLACEHOLDERS = ("{training}", "{scores}")
+_QUOTED_LINES = 8
+_QUOTED_CHARACTERS = 1000
+
+
+class Program(Method):
+    """Runs a command on each fold's training files, and reads its scores back.
+
+    The command gets the folder of training files and the file to write as its last two arguments,
+    unless it places them itself as {training} and {scores}. No shell is involved.
+    """
+
+    command: str
+    needs: tuple[str, ...] = ()
+    """Further files or folders that the program reads."""
+    similarities: tuple[str, ...] | None = None
+    """Write only these, which saves time."""
+
+    def predict(self, data: TrainingData) -> Floats:
+        with tempfile.TemporaryDirectory(prefix="mdabench-") as scratch:
+            training, scores = Path(scratch, "training"), Path(scratch, "scores.csv")
+            write_training(data, training, self.similarities)
+            done = subprocess.run(
+                self._arguments(training, scores),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+            )
+            if done.returncode or not scores.is_file():
+                raise RuntimeError(_failure(done))
+            return read_scores(scores, data)
+
+    def files(self) -> list[Path]:
+        """The executable, the files that the command names, the code beside them, and `needs`."""
+        executable, *arguments = self._words()
+        if (found := shutil.which(executable)) is None:
+            raise InputError(
+                f"There is no program '{executable}' to run. Install it, or name its interpreter "
+                "first, as in program[command='Rscript mine.R']."
+            )
+        values = (word.rpartition("=")[2] if word.startswith("-") else word for word in arguments)
+        named = [Path(word) for word in (executable, *values) if names_a_file(word)]
+        # MATLAB finds functions by file name, so a command need not name any of its code.
+        scripts = [path for path in named if path.suffix.casefold() in CODE_SUFFIXES]
+        folders = {path.parent for path in scripts} or {Path()}
+        suffixes = {path.suffix.casefold() for path in scripts} or CODE_SUFFIXES
+        beside = [
+            path
+            for folder in folders
+            for path in folder.iterdir()
+            if path.suffix.casefold() in suffixes and path.is_file()
+        ]
+        needed = [file for need in self.needs for file in _files_in(Path(need))]
+        return [Path(found), *sorted({*named, *beside, *needed})]
+
+    def _words(self) -> list[str]:
+        try:
+            words = shlex.split(self.command)
+        except ValueError as error:
+            raise InputError(f"Cannot read the command {self.command!r}: {error}.") from None
+        if not words:
+            raise InputError("The command is empty. Write program[command='Rscript mine.R'].")
+        return words
+
+    def _arguments(self, *paths: Path) -> list[str]:
+        words = self._words()
+        for placeholder, path in zip(_PLACEHOLDERS, paths, strict=True):
+            if placeholder in self.command:
+                words = [word.replace(placeholder, str(path)) for word in words]
+            else:
+                words.append(str(path))
+        return words
+
+
+def _files_in(path: Path) -> list[Path]:
+    return [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
+
+
+def _failure(done: "subprocess.CompletedProcess[str]") -> str:
+    if done.returncode < 0:
+        what = f"was killed ({signal.strsignal(-done.returncode)})"
+    elif done.returncode:
+        what = f"exited with status {done.returncode}"
+    else:
+        what = "wrote no scores. It must write them to its last argument, or to {scores}"
+    lines = (done.stderr.strip() or done.stdout.strip()).splitlines()[-_QUOTED_LINES:]
+    said = " | ".join(line.strip() for line in lines if line.strip())[-_QUOTED_CHARACTERS:]
+    return f"{Path(done.args[0]).name} {what}." + f" It said: {said}" * bool(said)
