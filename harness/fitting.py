@@ -80,7 +80,7 @@ def seed_globals(rng: np.random.Generator) -> None:
 
 
 @contextmanager
-def _observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Iterator[Method]:
+def observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Iterator[Method]:
     """Give a fresh method; afterwards `facts` says how long it took and which files it read."""
     bypassing_store.set(bypass)
     watched = files_read(store_root(), packed.packages, packed.working_folder)
@@ -113,7 +113,7 @@ def prepared_arrays(method: Method, dataset: Dataset, seed: int) -> Arrays:
 def prepare(dataset: Dataset, packed: PackedMethod, fold: Fold, seed: int, bypass: bool) -> Entry:
     present = Split(dataset, fold).dataset
     facts: dict[str, Any] = {}
-    with _observed(packed, bypass, facts) as method:
+    with observed(packed, bypass, facts) as method:
         arrays = prepared_arrays(method, present, seed)
     return Entry(facts, arrays)
 
@@ -130,7 +130,7 @@ def fit(
     split = Split(dataset, turn.fold)
     facts: dict[str, Any] = {}
     failed = 0
-    with _observed(packed, bypass, facts) as method:
+    with observed(packed, bypass, facts) as method:
         if tuning:
             from mdabench.harness.tuning import tune
 
