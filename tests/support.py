@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from mdabench.harness import Recipe, Side, Similarity, TrainingData, load_dataset
+from mdabench.harness.registry import registry
 
 ROOT = Path(__file__).parent.parent
 TINY = "synthetic[mirnas=40,diseases=24,links=240]"
@@ -70,6 +71,34 @@ def training_data(dataset=TINY, seed=0):
     """All of a data set's links as training data."""
     data = load_dataset(dataset)
     return TrainingData(data.matrix(), data.mirnas, data.diseases, np.random.default_rng(seed))
+
+
+SHORTENED = {"epochs": 2, "iterations": 5, "episodes": 2, "trees": 5}
+
+
+def shortened(name):
+    """The registered method with its training cut short."""
+    method = registry().load("methods", name)()
+    lengths = {
+        field: min(most, value)
+        for field, value in method.parameters.items()
+        for word, most in SHORTENED.items()
+        if field.endswith(word)
+    }
+    return method.replace(**lengths)
+
+
+def _runs_by_default(name):
+    try:
+        plugin = registry().load("methods", name)
+    except ValueError:
+        return True  # The test then fails with the reason, and hides no other.
+    return all(hasattr(plugin, field) for field in plugin.parameter_types)
+
+
+def built_in_methods():
+    """The registered methods that need no parameter."""
+    return list(filter(_runs_by_default, registry().offers("methods")))
 
 
 def command_line(*arguments):
