@@ -94,7 +94,7 @@ def _parsed(path: Path, data: TrainingData) -> Floats:
     header, *body = rows
     if any(len(row) != len(header) for row in body):
         raise ValueError("its lines differ in their number of comma-separated values.")
-    scores = np.full(data.associations.shape, np.nan)
+    scores: Floats = np.full(data.associations.shape, np.nan)
     if list(map(name_key, header)) == _PAIR_COLUMNS:
         mirnas, diseases, values = ([row[column] for row in body] for column in range(3))
         places = _places(mirnas, data.mirnas), _places(diseases, data.diseases)

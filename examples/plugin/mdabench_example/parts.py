@@ -17,6 +17,7 @@ class NeighbourVote(Method):
 
     def predict(self, data):
         weights = data.mirna_similarities["gip"] ** self.sharpness
+        np.fill_diagonal(weights, 0)
         return weights @ data.associations / weights.sum(axis=1, keepdims=True)
 
 
