@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from mdabench.harness.arrays import Arrays, Floats, digest, generator
 from mdabench.harness.data import Dataset
-from mdabench.harness.fitting import _observed, checked_scores, prepared_arrays, seed_globals
+from mdabench.harness.fitting import checked_scores, observed, prepared_arrays, seed_globals
 from mdabench.harness.folds import Split
 from mdabench.harness.method import Method, Range
 from mdabench.harness.names import name_key
@@ -40,7 +40,7 @@ class Probe:
 def probe(packed: PackedMethod, splits: list[Split]) -> list[Probe]:
     """Fit one and the same object on each split in turn. It alters its process for good."""
     facts: dict[str, Any] = {}
-    with _datasets_built() as built, _observed(packed, True, facts) as method:
+    with _datasets_built() as built, observed(packed, True, facts) as method:
         probes = [_fit(method, split) for split in splits]
     held = [_named_links(dataset) for dataset in built if vars(dataset)]
     for one, split in zip(probes, splits, strict=True):
