@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mdabench.datasets import mirbase, ontology, targets
 from mdabench.datasets.downloads import fetch
-from mdabench.harness.knowledge import Annotation
+from mdabench.harness.knowledge import Annotation, Genes, Place
 from mdabench.harness.names import mirna_stem
 
 _GENE_RECORDS = ("*", "+")
@@ -29,31 +29,24 @@ class Human(Annotation):
                 current[name] = stems.pop()
         return current
 
-    def headings(self, diseases: list[str]) -> dict[str, tuple[list[str], list[str]]]:
-        known, found = ontology.Ontology(), {}
-        for name in diseases:
-            descriptors = known.descriptors(name)
-            if own := sorted(filter(None, {*descriptors, ontology.omim_id(name)})):
-                found[name] = own, sorted(known.above(descriptors))
-        return found
+    def places(self, diseases: list[str]) -> dict[str, Place]:
+        known = ontology.Ontology()
+        return {name: known.place(name) for name in diseases}
 
-    def genes(
-        self, mirnas: list[str], diseases: list[str]
-    ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    def genes(self, mirnas: list[str], diseases: list[str]) -> tuple[Genes, Genes]:
         """A heading has the genes of every phenotype at or below it. Other targets are left out."""
         known = ontology.Ontology()
         by_phenotype = _phenotype_genes(known.records)
-        by_heading: dict[str, set[str]] = defaultdict(set)
+        by_key: dict[str, set[str]] = defaultdict(set)
         for phenotype, genes in by_phenotype.items():
-            descriptors = known.descriptors(phenotype)
-            for heading in descriptors | known.above(descriptors):
-                by_heading[heading] |= genes
-        of_disease = {
-            name: by_phenotype.get(phenotype, set())
-            if (phenotype := ontology.omim_id(name))
-            else {gene for heading in known.descriptors(name) for gene in by_heading[heading]}
-            for name in diseases
-        }
+            place = known.place(phenotype)
+            for key in (phenotype, *place["filed"], *place["above"]):
+                by_key[key] |= genes
+        of_disease = {}
+        for name in diseases:
+            place = known.place(name)
+            keys = place["own"] or place["filed"]
+            of_disease[name] = {gene for key in keys for gene in by_key[key]}
         relevant = set().union(*of_disease.values())
         targeted = targets.precursor_targets(mirnas, mirbase.MirBase())
         return (

@@ -3,7 +3,7 @@
 import re
 
 from mdabench.datasets.downloads import fetch
-from mdabench.datasets.ontology import tab_rows
+from mdabench.datasets.ontology import table_rows
 from mdabench.harness.knowledge import Evidence, Reported
 
 
@@ -39,7 +39,7 @@ class DbDemc(Evidence):
         pairs = [
             (_repaired(row[mirna]), row[disease].strip())
             for name, (mirna, disease) in extracts.items()
-            for row in tab_rows(name)
+            for row in table_rows(name)
         ]
         return Reported(pairs, {})
 

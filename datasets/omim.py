@@ -1,6 +1,5 @@
 """The data of SimNetRLMDA and MHMDA: HMDD's links between OMIM phenotypes and network nodes."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,18 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from mdabench.datasets import mirbase, targets
+from mdabench.datasets import mirbase, ontology, targets
 from mdabench.datasets.downloads import fetch
 from mdabench.datasets.hmdd import HMDD_V2, Benchmark, Published
 from mdabench.datasets.networks import integrated, read_network, shared_target_network
+from mdabench.datasets.ontology import CROSS_REFERENCES, OMIM_RECORDS
 from mdabench.harness import Dataset, Side, Similarity
 from mdabench.harness.names import mirna_stem, name_key
 
 PHENOTYPES = "simnetrlmda/DiseaseSimNet_OMIM.txt"
-TITLES = "simnetrlmda/Phenotype2Genes_Full.txt"
 LINKS_V2 = "simnetrlmda/Phenotype2miRNAs_HMDD.csv"
 LINKS_V4 = "hmdd-v4.0/positive sample21213.npy"
-CROSS_REFERENCES = "disease-ontology/xrefs.tsv"
 NETWORK_FILES = {"S": "simnetrlmda/miRNANetS.txt", "W": "simnetrlmda/miRNANetW.txt"}
 B_CUT = 0.07
 """In steps of 0.01, the cut nearest the density of the published miRNANetB, 2.4% of pairs."""
@@ -55,7 +53,7 @@ class HmddOmim(Benchmark):
     def needs(self) -> tuple[str, ...]:  # type: ignore[override]
         links = (LINKS_V2,) if self.links == "v2" else (LINKS_V4, CROSS_REFERENCES)
         layers = [NETWORK_FILES.get(letter, targets.MIRTARBASE) for letter in self.networks]
-        return (PHENOTYPES, TITLES, *links, *layers, *mirbase.FILES)
+        return (PHENOTYPES, OMIM_RECORDS, *links, *layers, *mirbase.FILES)
 
     def load(self) -> Dataset:
         base = mirbase.MirBase()
@@ -153,25 +151,18 @@ def _mirna_side(layers: Mapping[str, Similarity]) -> Side:
 def _disease_side() -> Side:
     origin = "phenotype similarity as published: each OMIM record's five nearest"
     network = read_network(fetch(PHENOTYPES), origin)
-    titles = {row["MIMID"]: row["Name"].strip() for row in _rows(TITLES, "\t")}
+    titles = {row["MIMID"]: row["Name"].strip() for row in ontology.table_rows(OMIM_RECORDS)}
     return Side(network.nodes, {"phenotype": network}, titles)
 
 
 def _links_v2(counts: Counts) -> Pairs:
-    pairs = [(row["miRNA"], row["disease"]) for row in _rows(LINKS_V2, ",")]
+    pairs = [(row["miRNA"], row["disease"]) for row in ontology.table_rows(LINKS_V2, ",")]
     counts["links in the file"] = len(pairs)
     return pairs
 
 
 def _links_v4(counts: Counts) -> Pairs:
-    """A MeSH heading stands for every OMIM id that shares a Disease Ontology term with it."""
-    terms: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in _rows(CROSS_REFERENCES, "\t"):
-        terms[row["doid_code"]][row["resource"]].add(row["resource_id"])
-    phenotypes: dict[str, set[str]] = defaultdict(set)
-    for term in terms.values():
-        for heading in term["MSH"]:
-            phenotypes[heading] |= {f"MIM{number}" for number in term["OMIM"]}
+    phenotypes = ontology.phenotypes_by_heading()
     listed = np.load(fetch(LINKS_V4)).tolist()
     headings = {heading for _, heading in listed}
     pairs = sorted({(mirna, one) for mirna, heading in listed for one in phenotypes[heading]})
@@ -183,8 +174,3 @@ def _links_v4(counts: Counts) -> Pairs:
         "links after mapping to OMIM": len(pairs),
     }
     return pairs
-
-
-def _rows(name: str, delimiter: str) -> list[dict[str, str]]:
-    with fetch(name).open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream, delimiter=delimiter, quoting=csv.QUOTE_NONE))
