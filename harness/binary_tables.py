@@ -77,7 +77,10 @@ class SheetTable(_BinaryTable):
     def _values(self) -> list[list[Any]]:
         from python_calamine import CalamineWorkbook
 
-        with self._reading(), CalamineWorkbook.from_path(self.path) as book:
+        with (
+            self._reading(),
+            CalamineWorkbook.from_path(self.path, load_merged_cells=False) as book,
+        ):
             names = [self._choose("sheet", book.sheet_names, self._sheet)] if self._sheet else None
             sheets = {name: book.get_sheet_by_name(name) for name in names or book.sheet_names}
             filled = [name for name, sheet in sheets.items() if sheet.height]
@@ -163,8 +166,12 @@ class ArrayTable(_BinaryTable):
         array = array[:, None] if array.ndim == 1 else array
         height, width = array.shape
         # A row of names, or pairs as two long rows, as graph libraries keep them.
-        lying = height == 2 and width > WIDEST_LIST and array.dtype.kind in "iuf"
-        return array.T if height == 1 or (lying and array.max() > 1) else array
+        lying = height == 2 and width > 4 and (array.dtype.kind in "SU" or array.max() > 1)
+        return array.T if height == 1 or lying else array
+
+    @property
+    def bare(self) -> bool:
+        return self._array.dtype.kind not in "SU"
 
     def rows(self) -> Iterator[Row]:
         dense = isinstance(self._array, np.ndarray)

@@ -60,6 +60,11 @@ class Table:
     """What parts the cells of a text file."""
     row_word = "row"
 
+    @property
+    def bare(self) -> bool:
+        """True if the file's kind leaves no room for a header."""
+        return False
+
     def __init__(self, path: Path, square: bool = False) -> None:
         """A `square` table is a similarity, which only the limit on a side's entities bounds."""
         self.path, self._square = path, square

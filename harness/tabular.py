@@ -18,6 +18,7 @@ def open_table(
     part: str | None = None,
     separator: str | None = None,
     *,
+    encoding: str = "utf-8",
     square: bool = False,
     first_sheet: bool = False,
 ) -> Table:
@@ -38,7 +39,7 @@ def open_table(
         return SheetTable(path, part, square, first_sheet)
     if suffix in _ARRAYS:
         return ArrayTable(path, part, square)
-    return TextTable(path, separator, square)
+    return TextTable(path, separator, square, encoding)
 
 
 def read_cells(path: Path) -> list[list[str]]:

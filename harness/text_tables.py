@@ -6,10 +6,11 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from mdabench.harness.data import MOST_ENTITIES
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": ""}
 _LONGEST_LINE = MOST_ENTITIES * 200
+_MOST_BYTES = 4_000_000_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _TITLE_LINES = 200, 200_000, 6
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
@@ -28,33 +30,63 @@ class TextTable(Table):
     row_word = "line"
     separator: str
 
-    def __init__(self, path: Path, separator: str | None = None, square: bool = False) -> None:
+    def __init__(
+        self, path: Path, separator: str | None, square: bool, encoding: str = "utf-8"
+    ) -> None:
         super().__init__(path, square)
+        self._encoding = "utf-8-sig" if encoding == "utf-8" else encoding
+        self._packed = path.suffix.casefold() == ".gz"
         sample = self._sample()
         self.separator = _separator(sample) if separator is None else separator
         widths = sorted(len(self._split(line)) for line in sample)
         self._width = widths[len(widths) // 2] if widths else 0
         if self._width > MOST_ENTITIES + 3:  # Labels and a closing separator are no entities.
             self.check_matrix(len(sample), self._width - 3)
+        self._check_length()
 
-    def _lines(self) -> Iterator[str]:
-        opener: Any = gzip.open if self.path.suffix.casefold() == ".gz" else open
+    @contextmanager
+    def _open(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
+        """The text, and the file under it."""
         try:
-            with opener(self.path, "rt", encoding="utf-8-sig") as stream:
-                for count, line in enumerate(iter(partial(stream.readline, _LONGEST_LINE), ""), 1):
-                    if len(line) == _LONGEST_LINE:
-                        raise self.error(f"is past the limit of {len(line):,} characters.", count)
-                    if count > MOST_ROWS:
-                        raise self.error(f"is past the limit of {MOST_ROWS:,} lines.")
-                    if "\0" in line:
-                        raise UnicodeError
-                    yield line
+            with self.path.open("rb") as file:
+                content: Any = gzip.GzipFile(fileobj=file) if self._packed else file
+                with TextIOWrapper(content, self._encoding) as text:
+                    yield text, file
         except UnicodeError:
             raise self.error(
-                "is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8), or as .xlsx."
+                f"is not {self._encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or "
+                "set encoding=cp1252 (Excel's plain CSV) or encoding=utf-16 (its Unicode text)."
             ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self.error(f"is not a whole gzip file ({error}).") from None
+
+    def _check_length(self) -> None:
+        """Count lines without parsing them, for as long as the whole looks set to pass a limit."""
+        size, lines, characters = self.path.stat().st_size, 0, 0
+        with self._open() as (text, file):
+            while chunk := text.read(_LONGEST_LINE):
+                lines, characters = lines + chunk.count("\n"), characters + len(chunk)
+                scale = size / file.tell()
+                if lines * scale <= MOST_ROWS and characters * scale <= _MOST_BYTES:
+                    return
+                too_large = (characters if self._packed else size) > _MOST_BYTES
+                if too_large or lines > MOST_ROWS:
+                    raise self.error(
+                        f"holds about {lines * scale:,.0f} lines and {characters * scale / 1e9:.1f}"
+                        f" GB of text, past the limit of {MOST_ROWS:,} lines or "
+                        f"{_MOST_BYTES / 1e9:.0f} GB."
+                    )
+
+    def _lines(self) -> Iterator[str]:
+        with self._open() as (text, _):
+            for count, line in enumerate(iter(partial(text.readline, _LONGEST_LINE), ""), 1):
+                if len(line) == _LONGEST_LINE:
+                    raise self.error(f"is past the limit of {len(line):,} characters.", count)
+                if count > MOST_ROWS:
+                    raise self.error(f"is past the limit of {MOST_ROWS:,} lines.")
+                if "\0" in line:
+                    raise UnicodeError
+                yield line
 
     def _sample(self) -> list[str]:
         """The first lines, less those that may be a title."""

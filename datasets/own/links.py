@@ -8,9 +8,16 @@ import numpy as np
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.matrices import is_matrix, read_matrix
 from mdabench.datasets.own.names import End, NameList, find_base, resolve
-from mdabench.datasets.own.pairs import NOT_BINARY, Pairs, are_links, read_pairs
+from mdabench.datasets.own.pairs import NOT_BINARY, ONE_SIDE, Pairs, are_links, read_pairs
 from mdabench.datasets.own.settings import LinksFile
-from mdabench.datasets.own.vocabulary import heading_role, is_disease, is_mirna, rna_class, share
+from mdabench.datasets.own.vocabulary import (
+    heading_role,
+    is_disease,
+    is_mirna,
+    no_entity,
+    rna_class,
+    share,
+)
 from mdabench.harness.arrays import Floats
 from mdabench.harness.cells import Table
 from mdabench.harness.names import name_key
@@ -74,6 +81,11 @@ def _check_listed(
 
 def _matrix_pairs(table: Table, settings: LinksFile, log: Log) -> Pairs:
     matrix = read_matrix(table, settings, log)
+    if all(share(is_mirna, labels or ()) >= 0.5 for labels in matrix.labels):
+        raise table.error(ONE_SIDE)
+    for label in (label for labels in matrix.labels for label in labels or ()):
+        if problem := no_entity(label):
+            raise table.error(f"the label '{label}' {problem}")
     rows, columns, values = matrix.entries()
     gaps = np.isnan(values)
     # A sheet that marks its links and leaves the rest blank has one meaning.
@@ -106,24 +118,25 @@ def _matrix_pairs(table: Table, settings: LinksFile, log: Log) -> Pairs:
 def _orient(table: Table, ends: tuple[End, End], lists: Lists) -> tuple[str, str]:
     """Which side the first end is, and on what evidence: the strongest that tells them apart."""
     one, other = ends
-    evidence = {
+    fits = [_fit(ends, lists), _fit((other, one), lists)]
+    evidence: dict[str, Sequence[int]] = {
         "whose names are those of miRNAs": [
             share(is_mirna, end.cells or ()) >= 0.5 for end in ends
         ],
-        "to fit the other files": [_fit(ends, lists), _fit((other, one), lists)],
+        "as the other files rule out the reverse": [fit > 0 for fit in fits],
+        "since the other names are those of diseases": [
+            share(is_disease, end.cells or ()) >= 0.2 for end in (other, one)
+        ],
         "by the headings": [
             (heading_role(mirnas.heading) == "mirna") + (heading_role(rest.heading) == "disease")
             for mirnas, rest in ((one, other), (other, one))
         ],
-        "since the other names are those of diseases": [
-            share(is_disease, end.cells or ()) >= 0.2 for end in (other, one)
-        ],
+        "to fit the other files best": fits,
     }
     for reason, (straight, crossed) in evidence.items():
         if straight != crossed:
             return "mirnas" if straight > crossed else "diseases", reason
-    sizes = [len(known) for known in lists if known]
-    if sizes and not _fit(ends, lists):
+    if not any(fits):
         given = " and ".join(f"{known.source} {len(known):,}" for known in lists if known)
         raise table.error(
             f"has {one.size:,} and {other.size:,} entities in {one.title} and {other.title}, "
@@ -133,7 +146,7 @@ def _orient(table: Table, ends: tuple[End, End], lists: Lists) -> tuple[str, str
     raise table.error(
         f"nothing says which side is the miRNAs: {one.title}, with {one.size:,} entities, or "
         f"{other.title}, with {other.size:,}. Say what the former is with first=mirnas or "
-        f"first=diseases, as in '{table.path.name}[first=mirnas]', or give name lists in a TOML file."
+        f"first=diseases, as in '{table.path.name}[first=mirnas]'."
     )
 
 

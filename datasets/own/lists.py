@@ -11,7 +11,14 @@ import numpy as np
 
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.settings import Column
-from mdabench.datasets.own.vocabulary import clean_name, heading_role, is_disease, is_mirna, share
+from mdabench.datasets.own.vocabulary import (
+    clean_name,
+    heading_role,
+    is_caption,
+    is_disease,
+    is_mirna,
+    share,
+)
 from mdabench.harness.arrays import Bools, Floats, Ints
 from mdabench.harness.cells import Row, Table, is_missing, to_number
 from mdabench.harness.errors import unknown
@@ -53,7 +60,9 @@ class Listing:
         self.table, self._log = table, log
         self._tail = _unquoted_names(table)
         rows = [self._rejoined(row) for row in table.head]
-        above = self._rows_above(rows, header)
+        above = self._rows_above(rows, False if header is None and table.bare else header)
+        self.headless = not above and header is None and not table.bare
+        """No header was found, and none was ruled out."""
         self._body = [row for row in rows[len(above) :] if not _is_comment(row[1])]
         self._comments = len(rows) - len(above) - len(self._body)
         if not self._body:
@@ -80,6 +89,7 @@ class Listing:
         """The titles and the header."""
         later = [cells for _, cells in rows[min(_MOST_TITLE_ROWS, len(rows) // 2) :]]
         width = Counter(sum(map(bool, cells)) for cells in later).most_common(1)[0][0]
+        headed = False
         for index, (line, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
             filled = [cell for cell in cells if cell]
             remark = filled[0].startswith("#") and not any(map(heading_role, filled))
@@ -89,12 +99,13 @@ class Listing:
                 return rows[: index + header]
             others = [other for _, other in rows[index + 1 :] if other != cells]
             record = _is_record(cells, list(zip_longest(*others, fillvalue="")))
-            if record is None and index == 0 and width > 1:
+            if record is None and not headed and width > 1:
                 raise self.table.error(
                     f"cannot tell whether {filled[:4]} is a header. Set header=true or false.", line
                 )
             if record is not False:
                 return rows[:index]
+            headed = True
         return rows[:_MOST_TITLE_ROWS]
 
     def _choose_header(self, above: list[Row]) -> list[str]:
@@ -218,11 +229,11 @@ def _is_record(cells: list[str], columns: Sequence[Sequence[str]]) -> bool | Non
     if any(not is_number(cell) for cell in numeric):
         return False
     if len(numeric) == len(paired):
-        return all(numeric) or cells[1:] != [str(number) for number in range(len(cells) - 1)]
+        return _is_numeric_record(cells, columns)
     texts = [(cell, column) for cell, column in paired if cell and not is_number(cell)]
     if any(cell in column for cell, column in texts):
         return True
-    if any(map(heading_role, cells)) or not texts:
+    if any(map(heading_role, cells)) or all(is_caption(cell) for cell, _ in texts):
         return False
     if any(share(is_mirna, column) > 0.9 for _, column in paired):
         return False
@@ -230,6 +241,15 @@ def _is_record(cells: list[str], columns: Sequence[Sequence[str]]) -> bool | Non
     if any(numeric) or any(shape in seen for shape, seen in shapes):
         return True
     return True if any(map(is_disease, cells)) else None
+
+
+def _is_numeric_record(cells: list[str], columns: Sequence[Sequence[str]]) -> bool | None:
+    """pandas heads unnamed columns 0, 1, 2, which may as well be the first pair."""
+    filled = [cell for cell in cells if cell]
+    if len(filled) < 2 or filled != [str(number) for number in range(len(filled))]:
+        return True
+    labelled = len(filled) > 2 and not any(cell.isdigit() and int(cell) > 1 for cell in columns[2])
+    return False if labelled or not cells[0] else None
 
 
 def _shape(cell: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from mdabench.datasets.own.lists import Listing
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.settings import NamesFile
-from mdabench.datasets.own.vocabulary import clean_name
+from mdabench.datasets.own.vocabulary import clean_name, is_mirna
 from mdabench.harness.arrays import Ints
 from mdabench.harness.cells import Table, to_number
 from mdabench.harness.data import MOST_ENTITIES
@@ -25,6 +25,8 @@ class NameList:
     """The file that gives the names, or only their number."""
     numbers: tuple[int, ...] | None = None
     invented: bool = False
+    doubtful_start: bool = False
+    """The first name might be a heading, which would shift all the others by one."""
 
     @classmethod
     def counting(cls, label: str, size: int, source: str) -> Self:
@@ -62,7 +64,11 @@ def whole_numbers(cells: Sequence[str]) -> list[int] | None:
 
 def read_names(settings: NamesFile, log: Log) -> NameList:
     table = settings.open()
-    if settings.separator is None and settings.column is None and _separator_in_names(table):
+    if (
+        settings.separator is None
+        and settings.column is None
+        and _separator_in_names(table, settings)
+    ):
         table = settings.replace(separator="none").open()
     listing = Listing(table, settings.header, log)
     texts = [at for at in listing.filled if at not in listing.numeric] or listing.filled[-1:]
@@ -79,7 +85,8 @@ def read_names(settings: NamesFile, log: Log) -> NameList:
         numbers = [int(part[1]) for part in parts if part]
         names = [clean_name(part[2]).strip('"') for part in parts if part]
     if numbers is None or len(set(numbers)) < len(lines):
-        return NameList(tuple(names), table.path.name)
+        doubtful = listing.headless and not is_mirna(names[0])
+        return NameList(tuple(names), table.path.name, doubtful_start=doubtful)
     if min(numbers) <= 1 and _consecutive(sorted(numbers)):
         names, numbers = (
             [name for _, name in sorted(zip(numbers, names, strict=True))],
@@ -88,11 +95,11 @@ def read_names(settings: NamesFile, log: Log) -> NameList:
     return NameList(tuple(names), table.path.name, tuple(numbers))
 
 
-def _separator_in_names(table: Table) -> bool:
+def _separator_in_names(table: Table, settings: NamesFile) -> bool:
     """Spaces, and commas before spaces, are more often part of a name than between columns."""
     if table.separator != ",":
         return table.separator == " "
-    lines = NamesFile(path=table.path, separator="none").open().head
+    lines = settings.replace(separator="none").open().head
     uneven = len({len(cells) for _, cells in table.head[len(table.head) // 2 :]}) > 1
     return uneven or all(not re.search(r",\S", cells[0]) for _, cells in lines)
 
@@ -177,4 +184,9 @@ def resolve(table: Table, end: End, known: NameList | None, base: int, label: st
                 f"{min(name_of, default=base)} to {max(name_of, default=base)}. Check that the "
                 "files belong together, and base=0 or 1, and first=mirnas or diseases."
             )
+    if known.doubtful_start and max(name_of) not in numbers:
+        raise table.error(
+            f"never refers to the last name in {known.source}, so '{known.names[0]}' may be that "
+            "list's heading. Set header=true or false for the list."
+        )
     return [name_of[number] for number in numbers]

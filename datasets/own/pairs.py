@@ -1,6 +1,5 @@
 """The links in a list of pairs: which column is which, and which rows are links."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +9,18 @@ from mdabench.datasets.own.lists import Cells, Listing
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.names import End
 from mdabench.datasets.own.settings import LinksFile
-from mdabench.datasets.own.vocabulary import is_disease, is_mirna, share
+from mdabench.datasets.own.vocabulary import is_disease, is_mirna, no_entity, share
 from mdabench.harness.arrays import Bools, Floats, Ints
 from mdabench.harness.cells import Table, to_number
 from mdabench.harness.names import name_key
 
-_YES_NO = {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0, "positive": 1.0, "negative": 0.0}
-_SUMMARY = re.compile(r"(grand )?(total|sum|count)s?:?", re.IGNORECASE)
+_YES_NO = dict.fromkeys(["yes", "y", "positive", "pos", "known"], 1.0) | dict.fromkeys(
+    ["no", "n", "negative", "neg", "unknown"], 0.0
+)
 _PUBMED_IDS = (1e6, 1e8)
+ONE_SIDE = (
+    "has miRNAs on both sides. A network between miRNAs goes among the similarities of a TOML file."
+)
 NOT_BINARY = (
     "is neither 0 nor 1. Say what counts as a link: link_if=positive for values above 0, or "
     "link_if=nonzero for signed values too."
@@ -169,7 +172,7 @@ def _label_column(listing: Listing, spare: list[int]) -> int | None:
         if column in listing.numeric and not listing.numbers_rows(column):
             values = listing.values(column)
             candidates += [column] * bool(len(values) and values.min() <= 1)
-        elif column not in listing.numeric and not listing.headings[column]:
+        elif column not in listing.numeric and not listing.roles[column]:
             candidates += [column] * _is_flag(listing, column)
     if len(candidates) == 1 and not listing.headings[candidates[0]]:
         return candidates[0]
@@ -213,20 +216,21 @@ def _check_names(listing: Listing, lines: Ints, columns: dict[int, Cells]) -> No
     """Refuse what would pass for one more entity: a sum, a swapped pair, a slip among numbers."""
     of_mirnas = [at for at, cells in columns.items() if share(is_mirna, cells.distinct) >= 0.5]
     if len(of_mirnas) == 2:
+        raise listing.table.error(ONE_SIDE)
+    first, second = columns
+    if listing.numbers_rows(first) and len(columns[second].distinct) > max(0.9 * len(lines), 10):
         raise listing.table.error(
-            "both columns hold miRNAs. A network between miRNAs goes among the similarities of a "
-            "TOML file."
+            "gives each number one name, so it is a name list and holds no links. Name lists go "
+            'in a TOML file, as names = "FILE".'
         )
     for column, cells in columns.items():
         for code, name in enumerate(cells.distinct):
             number = to_number(name)
-            if _SUMMARY.fullmatch(name):
-                problem = "is a summary, not a link. Remove the row."
-            elif of_mirnas and column not in of_mirnas and is_mirna(name):
+            problem = no_entity(name)
+            if of_mirnas and column not in of_mirnas and is_mirna(name):
                 problem = "is a miRNA among the diseases. Put the row's cells in order."
             elif column in listing.numeric and (number is None or not number.is_integer()):
                 problem = "is not a whole number, as the rest of its column are."
-            else:
-                continue
-            line = int(lines[np.argmax(cells.codes == code)])
-            raise listing.table.error(f"'{name}' {problem}", line, column)
+            if problem:
+                line = int(lines[np.argmax(cells.codes == code)])
+                raise listing.table.error(f"'{name}' {problem}", line, column)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mdabench.datasets.own.settings import SideSettings, SimilarityFile
-from mdabench.harness.audit import LEAKING, SUSPECT, Audit, LeakError, audit
+from mdabench.harness.audit import SUSPECT, Audit, LeakError, audit
 from mdabench.harness.data import Dataset
 from mdabench.harness.similarity import Recipe, Similarity
 
 _WAYS_OUT = (
-    'Replace it with a recipe that is rebuilt for each fold, such as {recipe = "misim", basis = '
-    '"semantic"}, or leave it out. keep_leak = true keeps it and marks every result as leaking.'
+    'Leave a leaking similarity out, or put a recipe in its place, such as {recipe = "misim", '
+    'basis = "semantic"}. keep_leak = true keeps it and marks every result as leaking.'
 )
 
 
@@ -61,14 +61,11 @@ def screen(data: Dataset, sides: Sequence[SideSettings]) -> Dataset:
 
 def _problem(found: Audit, declared: bool) -> str | None:
     if found.verdict in ("leaks", "exact"):
-        return (
-            f"was computed from the links under test, by the audit's rule of {LEAKING} or of "
-            f"copied rows: {found.evidence}."
-        )
+        return f"was computed from the links under test: {found.evidence}."
     if found.verdict == "suspect" and not declared:
         return (
-            f"may have been computed from the links under test: {found.evidence}, and independent "
-            f'similarities stay below {SUSPECT}. If it was not, say how it was made with origin = "'
-            '...", which is recorded. If it was:'
+            f"may have been computed from the links under test: {found.evidence}, where "
+            f"independent similarities stay below {SUSPECT}. If it was not, say how it was made "
+            'with origin = "...", which is recorded.'
         )
     return None

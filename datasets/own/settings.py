@@ -26,12 +26,14 @@ class FileSettings(Configurable):
     sheet: str | None = None
     variable: str | None = None
     separator: Literal["tab", "comma", "semicolon", "bar", "space", "none"] | None = None
+    encoding: Literal["utf-8", "utf-16", "cp1252", "latin-1", "gb18030"] = "utf-8"
     header: bool | None = None
 
     def open(self) -> Table:
         separator = None if self.separator is None else SEPARATORS[self.separator]
         square = isinstance(self, SimilarityFile)
-        return open_table(self.path, self.sheet or self.variable, separator, square=square)
+        part = self.sheet or self.variable
+        return open_table(self.path, part, separator, encoding=self.encoding, square=square)
 
 
 class NamesFile(FileSettings):
@@ -67,6 +69,7 @@ class SimilarityFile(GraphFile):
     weight_column: Column = None
     symmetrise: Literal["mean", "max"] | None = None
     rescale: bool = False
+    distances: bool | None = None
     origin: str = ""
     keep_leak: bool = False
 

@@ -1,6 +1,5 @@
 """Similarity files: square matrices, edge lists and target tables."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.matrices import Matrix, is_matrix, read_matrix
 from mdabench.datasets.own.names import End, NameList, find_base, read_names, resolve
 from mdabench.datasets.own.settings import NamesFile, SimilarityFile, TargetsFile
-from mdabench.datasets.own.vocabulary import is_mirna, share
+from mdabench.datasets.own.vocabulary import is_mirna, loose_key, share
 from mdabench.datasets.targets import shared_targets
 from mdabench.harness.arrays import Bools, Floats, Ints
 from mdabench.harness.cells import Table
@@ -45,14 +44,16 @@ def read_graph(settings: SimilarityFile, log: Log) -> Graph:
         if not settings.rescale or not np.isfinite(high - low):
             raise table.error(
                 f"has values from {low:g} to {high:g}, and a similarity lies between 0 and 1. If "
-                "they are finite and larger means more alike, set rescale=true."
+                "they are finite, rescale=true maps them to that range."
             )
         graph = replace(graph, values=(graph.values - low) / (high - low))
         log.note(table, f"values from {low:g} to {high:g} were rescaled to lie from 0 to 1")
     elif low < 0:
         graph = replace(graph, values=graph.values.clip(0))
+    if settings.distances:
+        graph = replace(graph, values=1 - graph.values)
     if settings.mask:
-        mask = read_graph(SimilarityFile(path=settings.mask), log)
+        mask = read_graph(SimilarityFile(path=settings.mask, distances=False), log)
         dense = graph.edges is None and mask.edges is None
         alike = mask.values.shape == graph.values.shape
         if not (dense and alike and mask.nodes.cells in (None, graph.nodes.cells)):
@@ -94,10 +95,14 @@ def _square(table: Table, settings: SimilarityFile, log: Log) -> Graph:
             )
         log.count(table, "empty or NaN cells", int(gaps.sum()))
         values = np.nan_to_num(np.where(gaps, values.T, values), posinf=np.inf, neginf=-np.inf)
-    if not values.diagonal().any() and np.count_nonzero(values) == height * (height - 1):
-        log.note(table, "only its diagonal is 0; check that it holds similarities, not distances")
     if not issymmetric(values):
         values = _symmetric(matrix, values, settings.symmetrise, log)
+    hollow = not values.diagonal().any() and np.count_nonzero(values) > 0.9 * height * (height - 1)
+    if hollow and settings.distances is None:
+        raise table.error(
+            "has 0 on its diagonal and hardly anywhere else, as distances do. Set distances=true "
+            "if smaller means more alike, or distances=false."
+        )
     return Graph(table, nodes, values)
 
 
@@ -106,8 +111,7 @@ def _align(matrix: Matrix) -> list[str] | None:
     rows, columns = matrix.labels
     if rows is None or columns is None:
         return rows or columns
-    # R turns hsa-mir-21 into hsa.mir.21 in a header.
-    if all(_letters(row) == _letters(column) for row, column in zip(rows, columns, strict=True)):
+    if list(map(loose_key, rows)) == list(map(loose_key, columns)):
         return rows
     place_of = {name_key(name): place for place, name in enumerate(columns)}
     for row, name in enumerate(rows):
@@ -117,10 +121,6 @@ def _align(matrix: Matrix) -> list[str] | None:
     order = [place_of[name_key(name)] for name in rows]
     matrix.values, matrix.columns = matrix.values[:, order], [matrix.columns[at] for at in order]
     return rows
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"\W", ".", name_key(name))
 
 
 def _symmetric(matrix: Matrix, values: Floats, how: str | None, log: Log) -> Floats:

@@ -1,5 +1,6 @@
 """Puts a user's files together."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -24,6 +25,7 @@ from mdabench.datasets.own.settings import (
     TargetsFile,
 )
 from mdabench.datasets.own.similarities import Graph, name_graph, read_graph, read_targets
+from mdabench.datasets.own.vocabulary import loose_key
 from mdabench.harness import Dataset, DataSource, InputError, Recipe, Side, Similarity
 from mdabench.harness.arrays import Floats, Ints
 from mdabench.harness.errors import unknown
@@ -113,6 +115,7 @@ def _side(
     for name, source in settings.similarities.items():
         if isinstance(source, SimilarityFile):
             similarity = name_graph(graphs[name], source, links.orders[axis], label, log)
+            similarity = _respelled(graphs[name], similarity, distinct, log)
             _check_coverage(graphs[name], similarity, distinct, label, log)
             similarities[name] = similarity
         elif isinstance(source, TargetsFile):
@@ -137,6 +140,18 @@ def _from_mirbase(names: Sequence[str]) -> dict[str, Similarity]:
     if not any(map(MirBase().precursors, names)):
         raise InputError(f"mirbase = true needs human miRNAs, not names like '{names[0]}'.")
     return targets.mirna_similarities(names)
+
+
+def _respelled(graph: Graph, similarity: Similarity, names: Sequence[str], log: Log) -> Similarity:
+    """Match what is left by punctuation alone, as Breast.Neoplasms, where that is one to one."""
+    linked = set(map(name_key, names))
+    lacking = list(compress(names, similarity.locate(names) < 0))
+    spare = [node for node in similarity.nodes if name_key(node) not in linked]
+    counts = Counter(map(loose_key, lacking + spare))
+    name_of = {key: name for name in lacking if counts[key := loose_key(name)] == 2}
+    renamed = {node: name_of[key] for node in spare if (key := loose_key(node)) in name_of}
+    log.count(graph.table, "names matched despite their punctuation", len(renamed))
+    return replace(similarity, nodes=tuple(renamed.get(node, node) for node in similarity.nodes))
 
 
 def _check_coverage(

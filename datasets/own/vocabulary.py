@@ -25,18 +25,26 @@ _HEADINGS = {
         "pmid": "pmid|pubmed",
         "date": "(?:publication )?(?:date|year)",
         "gene": "(?:target )?gene|target",
-        "other": "name|id|index|number|no|source|from|to|node|row|col|column",
+        "other": "causality|name|id|index|number|no|source|from|to|node|row|col|column",
     }.items()
 }
 _RNA_CLASSES = {name.casefold(): name for name in ("lncRNA", "circRNA", "piRNA", "snoRNA", "ncRNA")}
 _LOOKALIKES = str.maketrans("\u2010\u2011\u2013\u2212\u2019", "----'", "\u200b\u200e\ufeff\xad")
+_CAPTION = re.compile(r"\b(?:names?|ids?|identifiers?|list|table)\b", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?:grand |row |col(?:umn)? )?(?:total|sum|count)s?:?", re.IGNORECASE)
+_RESPELLED = re.compile(r"[a-z]{3,4}[._](?:mir|let)[._]\d[\w.]*[^\W_]", re.IGNORECASE)
 _LONGEST_NAME = 60
 
 
 def clean_name(cell: str) -> str:
-    """Undo what a word processor or a web page does to a name."""
+    """Undo what a word processor or a web page does to a name, and R to a miRNA's."""
     plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_LOOKALIKES)
-    return " ".join(plain.split())
+    return re.sub("[._]", "-", plain) if _RESPELLED.fullmatch(plain) else " ".join(plain.split())
+
+
+def loose_key(name: str) -> str:
+    """What survives in a header that R or MATLAB has made into variable names."""
+    return " ".join(re.findall(r"[^\W_]+|\*", name.casefold()))
 
 
 def is_mirna(cell: str) -> bool:
@@ -45,6 +53,21 @@ def is_mirna(cell: str) -> bool:
 
 def is_disease(cell: str) -> bool:
     return len(cell) <= _LONGEST_NAME and _DISEASE.search(cell) is not None
+
+
+def is_caption(cell: str) -> bool:
+    """True for a title or a heading, such as "Table S2. Diseases", rather than an entity."""
+    return _CAPTION.search(cell.replace("_", " ")) is not None
+
+
+def no_entity(name: str) -> str | None:
+    """Why something that would pass for one more entity is none."""
+    if _SUMMARY.fullmatch(name):
+        return "is a summary, not an entity. Remove it."
+    parts = re.split(r"\s*[;,|]\s*|\s+", name)
+    if len(parts) > 1 and all(map(is_mirna, parts)):
+        return "lists several miRNAs. Give each a row of its own."
+    return None
 
 
 def heading_role(cell: str) -> str | None:
