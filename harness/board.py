@@ -112,8 +112,8 @@ class Board:
         return self._summary(method, measure)[2]
 
     def seconds(self, method: str) -> float:
-        """The median time of a fit."""
-        return float(np.median(self.facts["methods"][method]["seconds"]))
+        """The median CPU time of a fit, which other work on the machine hardly changes."""
+        return float(np.median(self.facts["methods"][method]["cpu_seconds"]))
 
     def source(self, method: str) -> dict[str, Any]:
         """When, where and with which settings a method ran: merged runs keep one each."""

@@ -1,5 +1,6 @@
 """What a worker does: prepare a method, or fit it on one fold and score it."""
 
+import os
 import random
 import sys
 import time
@@ -79,6 +80,12 @@ def seed_globals(rng: np.random.Generator) -> None:
         sys.modules["torch"].manual_seed(seed)
 
 
+def _cpu_seconds() -> float:
+    """Those of the programs that a method ran count too."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 @contextmanager
 def observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Iterator[Method]:
     """Give a fresh method; afterwards `facts` says how long it took and which files it read."""
@@ -89,10 +96,10 @@ def observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Itera
         built_in = type(method).__module__.startswith("mdabench.")
         if "torch" in packed.description["libraries"] and not built_in:
             import_module("torch")
-        started, cpu_started = time.perf_counter(), time.process_time()
+        started, cpu_started = time.perf_counter(), _cpu_seconds()
         yield method
         facts["seconds"] = time.perf_counter() - started
-        facts["cpu_seconds"] = time.process_time() - cpu_started
+        facts["cpu_seconds"] = _cpu_seconds() - cpu_started
     facts["files"] = checksums
 
 

@@ -201,7 +201,7 @@ function timeChart(view, width) {
     unique(board.runs).length > 1
       ? " These times come from separate runs, perhaps on other machines."
       : "";
-  const caption = `Tuning is counted; work done once for all folds is listed under Provenance.${merged}`;
+  const caption = `CPU time, tuning included; work done once for all folds is listed under Provenance.${merged}`;
   return captioned("Accuracy against fit time", caption, view, chart);
 }
 
