@@ -25,6 +25,7 @@ gate: .venv/installed
 	$(BIN)/mdabench check baselines/hmdd-v3.2.json
 
 benchmark: .venv/installed-dev
+	$(INSTALL) '.[benchmark]'
 	$(BIN)/pytest tests/benchmarks/test_*.py --benchmark-columns=min,median,rounds
 
 .venv/installed: pyproject.toml constraints.txt

@@ -20,6 +20,11 @@ def report_ratio():
     )
 
 
+@pytest.fixture
+def report_line():
+    return _lines.append
+
+
 def pytest_terminal_summary(terminalreporter):
     for line in _lines:
         terminalreporter.write_line(line)
