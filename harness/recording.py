@@ -26,15 +26,16 @@ def gather(experiment: Experiment, fits: list[Fit]) -> Results:
     for contest, by_method in grouped.items():
         board = _board(contest)
         boards.append(board)
+        where = board["dataset"], board["protocol"]
         for label, group in by_method.items():
             board["methods"][label] = _outcome(group)
             if "failure" in board["methods"][label]:
                 continue  # Means over the folds that happened to work would mislead.
             done = [fit.outcome for fit in group if isinstance(fit.outcome, Entry)]
             board["counts"] = [entry.facts["counts"] for entry in done]
-            details[contest.label, contest.protocol.label, label] = _details(done)
+            details[*where, label] = _details(done)
             rows += [
-                (contest.label, contest.protocol.label, negatives, label, *place, metric, value)
+                (*where, negatives, label, *place, metric, value)
                 for place, entry in zip(contest.folds, done, strict=True)
                 for negatives, metrics in entry.facts["metrics"].items()
                 for metric, value in metrics.items()

@@ -19,7 +19,7 @@ _watchers: list["_Watcher"] = []
 
 class _Watcher:
     def __init__(self, ignored_folder: Path, packages: Sequence[str]) -> None:
-        ours = [ignored_folder, *_own_folders()]
+        ours = [ignored_folder, *_own_folders(len(sys.modules))]
         self._ignored = (*_SYSTEM_FOLDERS, *(f"{folder}{os.sep}" for folder in ours))
         self._packages = tuple(f"{folder}{os.sep}" for folder in packages)
         self._seen: set[str] = set()
@@ -65,7 +65,9 @@ def files_read(
             checksums[str(path)] = checksums[os.path.relpath(path, working_folder)] = checksum
 
 
-def _own_folders() -> list[str]:
+@cache
+def _own_folders(modules_loaded: int) -> list[str]:
+    """Searching the modules costs more than a quick fit, so it waits until there are more."""
     packages = [module for name, module in sys.modules.items() if name.startswith("mdabench.")]
     return [place for package in packages for place in getattr(package, "__path__", ())]
 
