@@ -79,7 +79,7 @@ class SheetTable(_BinaryTable):
 
         with (
             self._reading(),
-            CalamineWorkbook.from_path(self.path, load_merged_cells=False) as book,
+            CalamineWorkbook.from_path(self.path) as book,
         ):
             names = [self._choose("sheet", book.sheet_names, self._sheet)] if self._sheet else None
             sheets = {name: book.get_sheet_by_name(name) for name in names or book.sheet_names}
