@@ -77,12 +77,12 @@ class SheetTable(_BinaryTable):
     def _values(self) -> list[list[Any]]:
         from python_calamine import CalamineWorkbook
 
-        with (
-            self._reading(),
-            CalamineWorkbook.from_path(self.path) as book,
-        ):
+        with self._reading(), CalamineWorkbook.from_path(self.path) as book:
             names = [self._choose("sheet", book.sheet_names, self._sheet)] if self._sheet else None
-            sheets = {name: book.get_sheet_by_name(name) for name in names or book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in names or book.sheet_names
+            }
             filled = [name for name, sheet in sheets.items() if sheet.height]
             name = self._choose("sheet", filled[:1] if self._first else filled, None)
             return sheets[name].to_python(skip_empty_area=False)

@@ -19,6 +19,7 @@ WIDEST_LIST = 16
 _HEAD_CELLS, _HEAD_ROWS = 150_000, 12
 
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
+_MISSING |= {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 Row: TypeAlias = tuple[int, list[str]]

@@ -10,6 +10,7 @@ from mdabench.harness.arrays import Floats
 from mdabench.harness.cells import to_number
 
 _DAY = re.compile(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?(?:[T ].*)?")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[,. ]\d{3}){2}")
 _SEVERAL = re.compile(r"\d{5,}(?: ?[;,|] ?\d{5,})+")
 
 
@@ -32,7 +33,7 @@ def read_dates(cells: Cells) -> Floats:
 def _earliest(cell: str) -> float:
     if _SEVERAL.fullmatch(cell):
         return min(map(float, re.findall(r"\d+", cell)))
-    number = to_number(cell)
+    number = to_number(re.sub(r"\D", "", cell) if _THOUSANDS.fullmatch(cell) else cell)
     return number if number is not None and number.is_integer() else math.nan
 
 

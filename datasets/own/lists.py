@@ -98,14 +98,16 @@ class Listing:
             if header is not None:
                 return rows[: index + header]
             others = [other for _, other in rows[index + 1 :] if other != cells]
+            if headed and not any(map(heading_role, cells)):
+                return rows[:index]
             record = _is_record(cells, list(zip_longest(*others, fillvalue="")))
-            if record is None and not headed and width > 1:
+            if record is None and width > 1:
                 raise self.table.error(
                     f"cannot tell whether {filled[:4]} is a header. Set header=true or false.", line
                 )
             if record is not False:
                 return rows[:index]
-            headed = True
+            headed = sum(map(bool, map(heading_role, cells))) >= min(2, width)
         return rows[:_MOST_TITLE_ROWS]
 
     def _choose_header(self, above: list[Row]) -> list[str]:
@@ -117,7 +119,7 @@ class Listing:
     def values(self, column: int) -> Floats:
         """The distinct numbers among a column's first records."""
         numbers = np.array([to_number(cell) for cell in set(self.sample[column])], dtype=float)
-        return np.unique(numbers[~np.isnan(numbers)])
+        return np.unique(numbers[np.isfinite(numbers)])
 
     def numbers_rows(self, column: int) -> bool:
         """True for a first column that gives each row a whole number of its own."""
@@ -125,6 +127,14 @@ class Listing:
             return False
         values = self.values(column)
         return len(values) == len(self._body) and not (values % 1).any()
+
+    def check_entities(self, columns: Sequence[int]) -> None:
+        """Refuse to take a column of labels, weights or dates for a missing column of entities."""
+        for column in columns:
+            if self.roles[column] in ("label", "weight", "pmid", "date"):
+                raise self.table.error(
+                    f"needs two columns of entities; {self.title(column)} is none."
+                )
 
     def headed(self, role: str) -> list[int]:
         return [column for column in self.filled if self.roles[column] == role]
@@ -225,14 +235,17 @@ def _is_record(cells: list[str], columns: Sequence[Sequence[str]]) -> bool | Non
     if any(is_mirna(cell) and not heading_role(cell) for cell in cells):
         return True
     paired = [(cell, column) for cell, column in zip(cells, columns, strict=False) if any(column)]
+    if not paired:
+        return not any(map(heading_role, cells))
     numeric = [cell for cell, column in paired if share(is_number, column) >= 0.9]
-    if any(not is_number(cell) for cell in numeric):
-        return False
-    if len(numeric) == len(paired):
-        return _is_numeric_record(cells, columns)
     texts = [(cell, column) for cell, column in paired if cell and not is_number(cell)]
     if any(cell in column for cell, column in texts):
         return True
+    if any(not is_number(cell) for cell in numeric):
+        # Beside a number, a word is a slip in a record, which is refused later.
+        return any(cell.isdigit() for cell in numeric) and not any(map(heading_role, cells))
+    if len(numeric) == len(paired):
+        return _is_numeric_record(cells, columns)
     if any(map(heading_role, cells)) or all(is_caption(cell) for cell, _ in texts):
         return False
     if any(share(is_mirna, column) > 0.9 for _, column in paired):

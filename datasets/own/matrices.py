@@ -64,7 +64,7 @@ def is_matrix(table: Table, settings: GraphFile) -> bool:
     if len(columns) > WIDEST_LIST:
         return sum(share(is_number, column) > 0.5 for column in columns) > 0.8 * len(columns)
     if len(columns) > 5:
-        return sum(small) > 0.7 * len(small)
+        return None not in numbers or sum(small) > 0.7 * len(small)
     return len(columns) > 2 and all(small)
 
 
@@ -143,7 +143,9 @@ def _label_columns(rows: list[list[str]], above: list[str], right: int) -> tuple
     left, found = 0, []
     while left < right and len(found) < _MOST_LABEL_COLUMNS:
         cells = [row[left] if left < len(row) else "" for row in rows]
-        if _are_labels(cells):
+        # Only a first column holds ids. Later, distinct whole numbers may be counts or percentages.
+        numbered = _counts(cells) and (not found or _only_count(cells))
+        if numbered or (any(cells) and share(is_number, cells) < 0.5):
             found.append((share(is_number, cells) < 0.5, -left))
         elif any(cells) or any(above[left : left + 1]):
             break
@@ -156,6 +158,9 @@ def _labels(table: Table, cells: list[str], places: list[tuple[int, int]]) -> li
     for cell, place in zip(cells, places, strict=True):
         if is_missing(cell):
             raise table.error(f"has no label ('{cell}').", *place)
+    return None if _only_count(cells) else list(map(clean_name, cells))
+
+
+def _only_count(cells: list[str]) -> bool:
     numbers = [int(found[1]) for cell in cells if (found := _DEFAULT_LABEL.fullmatch(cell))]
-    counting = numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))
-    return None if counting else list(map(clean_name, cells))
+    return numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))

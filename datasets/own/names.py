@@ -77,7 +77,11 @@ def read_names(settings: NamesFile, log: Log) -> NameList:
         options = " or ".join(map(listing.title, texts))
         raise table.error(f"the names could be in {options}. Choose with column=NUMBER.")
     column = texts[0] if column is None else column
-    counters = [at for at in listing.filled if at in listing.numeric and at != column][-1:]
+    counters = [
+        at
+        for at in sorted(listing.numeric - {column})
+        if len(set(listing.sample[at])) == len(listing.sample[at])
+    ][-1:]
     lines, found = listing.read([column, *counters], 1, missing="never")
     names, *rest = ([cells.distinct[code] for code in cells.codes] for cells in found)
     numbers = whole_numbers(rest[0]) if rest else None

@@ -115,6 +115,7 @@ def _entity_columns(
             f"cannot tell which two of {shown} hold the pairs. Set mirna_column and "
             "disease_column, or layout=matrix."
         )
+    listing.check_entities(rest)
     columns = sorted(chosen + rest)
     if mirna is None and disease is None:
         return columns, settings.first

@@ -147,8 +147,10 @@ def _edge_list(table: Table, settings: SimilarityFile, log: Log) -> Graph:
     ends = ends if len(ends) <= 2 else [at for at in ends if at not in listing.numeric]
     if len(ends) != 2:
         raise table.error(
-            "is neither a square matrix nor an edge list of two nodes and at most one weight."
+            "is neither a square matrix nor an edge list of two nodes and at most one weight. "
+            "Remove any other columns."
         )
+    listing.check_entities(ends)
     lines, (one, other, *rest) = listing.read(
         ends + ([] if weight is None else [weight]), 2, settings.missing
     )

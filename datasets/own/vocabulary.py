@@ -32,13 +32,13 @@ _RNA_CLASSES = {name.casefold(): name for name in ("lncRNA", "circRNA", "piRNA",
 _LOOKALIKES = str.maketrans("\u2010\u2011\u2013\u2212\u2019", "----'", "\u200b\u200e\ufeff\xad")
 _CAPTION = re.compile(r"\b(?:names?|ids?|identifiers?|list|table)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"(?:grand |row |col(?:umn)? )?(?:total|sum|count)s?:?", re.IGNORECASE)
-_RESPELLED = re.compile(r"[a-z]{3,4}[._](?:mir|let)[._]\d[\w.]*[^\W_]", re.IGNORECASE)
+_RESPELLED = re.compile(r"[a-z]{3,4}[._](?:mir|let)[._]\d[\w.]*(?<![._])", re.IGNORECASE)
 _LONGEST_NAME = 60
 
 
 def clean_name(cell: str) -> str:
     """Undo what a word processor or a web page does to a name, and R to a miRNA's."""
-    plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_LOOKALIKES)
+    plain = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
     return re.sub("[._]", "-", plain) if _RESPELLED.fullmatch(plain) else " ".join(plain.split())
 
 
@@ -64,6 +64,8 @@ def no_entity(name: str) -> str | None:
     """Why something that would pass for one more entity is none."""
     if _SUMMARY.fullmatch(name):
         return "is a summary, not an entity. Remove it."
+    if name.count('"') % 2:
+        return "has a stray quote, as a line break inside a cell leaves. Mend the cell."
     parts = re.split(r"\s*[;,|]\s*|\s+", name)
     if len(parts) > 1 and all(map(is_mirna, parts)):
         return "lists several miRNAs. Give each a row of its own."
