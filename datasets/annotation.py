@@ -56,7 +56,7 @@ class Human(Annotation):
 
 
 def _phenotype_genes(records: Mapping[str, Mapping[str, str]]) -> dict[str, set[str]]:
-    """Phenotypes list Entrez ids, and miRTarBase symbols. A gene's own record has both."""
+    """Phenotypes list Entrez ids, and miRTarBase symbols. Only a gene's own record has both."""
     listed = {key: row["GeneList"].replace(",", " ").split() for key, row in records.items()}
     symbols = {
         listed[key][0]: row["Name"].rpartition(";")[2].strip()
@@ -64,7 +64,7 @@ def _phenotype_genes(records: Mapping[str, Mapping[str, str]]) -> dict[str, set[
         if row["Type"] in _GENE_RECORDS and len(listed[key]) == 1 and ";" in row["Name"]
     }
     return {
-        key: {symbols.get(gene, f"Entrez {gene}") for gene in genes}
+        key: {symbols[gene] for gene in genes if gene in symbols}
         for key, genes in listed.items()
         if genes and records[key]["Type"] != "*"
     }

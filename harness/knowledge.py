@@ -97,7 +97,8 @@ class Knowledge:
         """An unknown disease gets an empty place."""
         names = set(diseases)
         nowhere = Place(own=[], filed=[], above=[], title="", phrase="")
-        return {**dict.fromkeys(names, nowhere), **self._ask("places", names)}
+        found = self._ask("places", names)
+        return {name: found.get(name, nowhere) for name in names}
 
     def genes(self, mirnas: Iterable[str], diseases: Iterable[str]) -> tuple[Genes, Genes]:
         targets, disease_genes = self._ask("genes", mirnas, diseases)

@@ -17,6 +17,11 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+QUIET = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def session_store(tmp_path_factory):
@@ -42,3 +47,14 @@ def no_downloads(monkeypatch):
         return retrieve(url, *arguments)
 
     monkeypatch.setattr(pooch, "retrieve", loopback_only)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    from support import program
+
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

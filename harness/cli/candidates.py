@@ -29,8 +29,8 @@ def show_predictions(predictions: Predictions, out: Path | None, *, in_full: boo
         verdict = predictions.verdict(predictions.rankings)
         lines.append(f"{count:,} lists. {marks + verdict if verdict else ''}")
     lines += predictions.coverage
-    if notes := ", ".join(f"{name} {text}" for name, text in note_texts(predictions)):
-        lines.append(f"Noted by {predictions.method}: {notes}.")
+    if notes := "; ".join(f"{name} = {text}" for name, text in note_texts(predictions)):
+        lines.append(f"Noted by the method: {notes}.")
     lines += predictions.warnings + [f"FAILED: {failure}" for failure in predictions.failures]
     if out:
         lines.append(f"Wrote {', '.join(FILES)} to {out}.")

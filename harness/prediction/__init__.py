@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from mdabench.harness.prediction.support import Support
 from mdabench.harness.prediction.writing import check_folder, write_predictions
 from mdabench.harness.registry import registry
 from mdabench.harness.spec import parse_spec
-
-_Item = TypeVar("_Item")
 
 
 def predict(
@@ -78,12 +76,9 @@ def predict(
     model = fitted(data, packed, seed, timeout)
     lister = Lister(data, model, pairs, checker, Support(data, knowledge), top)
     rankings = [
-        *(
-            lister.ranking("disease", at)
-            for at in (columns if columns or rows else range(len(places)))
-        ),
-        *(lister.ranking("mirna", at) for at in rows),
-    ]
+        lister.ranking("disease", at)
+        for at in (columns if columns or rows else range(data.shape[1]))
+    ] + [lister.ranking("mirna", at) for at in rows]
     predictions = Predictions(
         dataset=source.label,
         method=packed.label,
@@ -116,8 +111,8 @@ def _check(top: int, seed: int, timeout: float | None, candidates: str, copies: 
         raise unknown("value of copies", copies, choices)
 
 
-def _each(given: _Item | Iterable[_Item]) -> list[_Item]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]  # type: ignore[list-item]
+def _each(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _knowledge(annotation: str | Annotation, data: Dataset) -> Knowledge:

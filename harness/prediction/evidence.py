@@ -130,14 +130,13 @@ class Checker:
                 rows = [row for stem in stems for row in self._rows.get(stem, ())]
                 self.confirmed[rows, column] = True
         mirnas, (first, second) = set(stem_of.values()), self._dataset.labels
-        skipped = "".join(
-            f" Left out: {n:,} rows, {why}." for why, n in source.skipped.items() if n
-        )
+        skipped = ", ".join(f"{count:,} ({why})" for why, count in source.skipped.items() if count)
+        left_out = f" Rows left out: {skipped}." if skipped else ""
         return (
             f"{label}: {len(source.pairs):,} reports. {len(mirnas & self._rows.keys()):,} of its "
             f"{len(mirnas):,} {first}s and {placed:,} of its {len(by_disease):,} {second}s are "
             f"matched, which covers {len(covered):,} of the data set's "
-            f"{self._dataset.shape[1]:,} {second}s.{skipped}"
+            f"{self._dataset.shape[1]:,} {second}s.{left_out}"
         )
 
     def reports(self, row: int, column: int) -> list[Report]:

@@ -72,7 +72,6 @@ class Lister:
 
 
 def _with_percentiles(values: Floats, listed: Ints) -> list[tuple[float, float]]:
-    """Equal values share the middle of their places."""
-    ordered, chosen = np.sort(values), values[listed]
-    places = ordered.searchsorted(chosen, "left") + ordered.searchsorted(chosen, "right")
-    return list(zip(chosen.tolist(), (50 * places / max(len(values), 1)).tolist(), strict=True))
+    """Each listed value, with the percentage of all values that lie below it."""
+    below = np.sort(values).searchsorted(values[listed]) * 100 / max(len(values), 1)
+    return list(zip(values[listed].tolist(), below.tolist(), strict=True))

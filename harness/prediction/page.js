@@ -54,10 +54,10 @@ function sideScores(row) {
     html("tr", {},
       html("td", {}, data.partNames[at]),
       html("td", { class: "number" }, value),
-      html("td", {}, html("div", { class: "meter", title: `percentile ${percentile}` }, html("div", { style: `width:${percentile}%` }))));
+      html("td", {}, html("div", { class: "meter", title: `above ${percentile}%` }, html("div", { style: `width:${percentile}%` }))));
   return [
-    html("h3", {}, `Side scores of ${data.method}`),
-    note("A bar shows the pair's percentile among this list's unknown pairs."),
+    html("h3", {}, "The method's side scores"),
+    note("A bar shows the share of this list's unknown pairs that score lower."),
     html("table", { class: "parts" }, row.parts.map(line)),
   ];
 }
@@ -146,6 +146,6 @@ show("about",
   data.overall && [html("h3", {}, `All ${data.lists.length} lists`), note(data.overall)],
   data.coverage.length ? [html("h3", {}, "Coverage of the evidence"), data.coverage.map(note)] : null,
   data.notes.length ? [
-    html("h3", {}, `Noted by ${data.method}`),
+    html("h3", {}, "Noted by the method"),
     html("table", {}, data.notes.map(([name, value]) => html("tr", {}, html("td", {}, name), html("td", { class: "number" }, value)))),
   ] : null);

@@ -52,7 +52,7 @@ class Unknown:
         rows, columns = dataset.ends
         self._known = np.zeros(dataset.shape, dtype=bool)
         self._known[groups[rows], columns] = True
-        self._linked = self._known.any(axis=1)[groups], self._known.any(axis=0)
+        self._linked = np.isin(groups, groups[rows]), self._degrees[1] > 0
 
     def of_disease(self, column: int) -> Pool:
         rows = np.flatnonzero(~self._known[self._groups, column])

@@ -26,7 +26,7 @@ class Candidate:
     similar_diseases: list[Neighbour]
     genes: list[str]
     parts: list[tuple[float, float]]
-    """Each of the method's side scores, with its percentile among the list's unknown pairs."""
+    """Each side score, with the percentage of the list's unknown pairs below it."""
     articles: int | None = None
 
 
@@ -98,6 +98,8 @@ class Predictions:
                 f"The last {ranking.tied} tie with pairs that are not listed: "
                 f"their order is by name, not by {self.method}."
             )
+        if ranking.checked and not ranking.confirmable:
+            remarks.append("The evidence holds no new pair here, so no list could be confirmed.")
         if ranking.matched:
             remarks.append(f"Checked against {by_source(ranking.matched)}.")
         return remarks

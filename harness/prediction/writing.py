@@ -46,7 +46,6 @@ def _page(predictions: Predictions) -> str:
     content = {
         "context": f"{predictions.method}, fitted on every link of {predictions.dataset} "
         f"with seed {predictions.seed}",
-        "method": predictions.method,
         "labels": predictions.labels,
         "titles": predictions.titles,
         "hasEvidence": bool(predictions.sources),

@@ -13,8 +13,8 @@ from mdabench.harness.reproduction.sections import Section
 
 _KEY = (
     "Degree and chance are the numbers expected from lists of the same length ranked by known "
-    "links, or drawn at random. Copies apart is the paper's way; together lists a miRNA's copies "
-    "and arms once, and only if none has a link to the disease."
+    "links, or drawn at random. Copies apart lists each name of the data set; together lists a "
+    "miRNA's copies and arms once, and only if none has a link to the disease."
 )
 
 
@@ -30,10 +30,11 @@ def case_study(part: dict[str, Any]) -> Section:
     except JobError as failure:
         failed = f"FAILED {settings['method']}: {failure.args[0]}"
         return Section(part["title"], pd.DataFrame(), failures=[failed])
-    rows_of = _each_disease if "diseases" in settings else _all_diseases
+    by_disease = "diseases" in settings
+    heading, rows_of = ("disease", _each_disease) if by_disease else ("count", _all_diseases)
     rows = [
         {
-            "count": count,
+            heading: count,
             "copies": copies,
             "published": f"{published[count]:,}"
             if copies == "apart" and count in published
@@ -44,7 +45,7 @@ def case_study(part: dict[str, Any]) -> Section:
         for count, cells in rows_of(predictions)
     ]
     notes = [_KEY, note, *runs["apart"].coverage]
-    if "diseases" in settings:
+    if by_disease:
         notes += _lists(runs["apart"])
     return Section(part["title"], pd.DataFrame(rows).fillna(""), notes)
 

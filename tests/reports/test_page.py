@@ -9,25 +9,12 @@ import pytest
 from mdabench.harness import Results, run
 from mdabench.harness.spreadsheet import read_csv
 from mdabench.reports.page import Page
-from support import TINY, program
+from support import TINY
 
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 READ_TABLE = """rows => rows.map(row => [
     row.querySelector('.label').textContent,
     Object.fromEntries([...row.querySelectorAll('[data-measure]')].map(
         cell => [cell.dataset.measure, cell.querySelector('.mean').textContent]))])"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
