@@ -158,11 +158,11 @@ class ArrayTable(_BinaryTable):
             array = self._load()
             if not isinstance(array, np.ndarray):
                 return array.tocsr()
-            if array.dtype.hasobject:  # A MATLAB cell array, whose cells are arrays themselves.
+            if array.dtype == object:  # A MATLAB cell array, whose cells are arrays themselves.
                 cells = [to_cell(cell.item()) if cell.size else "" for cell in array.flat]
                 array = np.reshape(cells, array.shape)
         if array.dtype.kind not in "biufSU":
-            raise self.error("holds records or complex numbers, not plain numbers or names.")
+            raise self.error("holds a struct or complex numbers. Save the table as a plain array.")
         array = array[:, None] if array.ndim == 1 else array
         height, width = array.shape
         # A row of names, or pairs as two long rows, as graph libraries keep them.

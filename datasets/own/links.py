@@ -8,7 +8,8 @@ import numpy as np
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.matrices import is_matrix, read_matrix
 from mdabench.datasets.own.names import End, NameList, find_base, resolve
-from mdabench.datasets.own.pairs import NOT_BINARY, ONE_SIDE, Pairs, are_links, read_pairs
+from mdabench.datasets.own.pair_checks import ONE_SIDE
+from mdabench.datasets.own.pairs import NOT_BINARY, Pairs, are_links, read_pairs
 from mdabench.datasets.own.settings import LinksFile
 from mdabench.datasets.own.vocabulary import (
     heading_role,

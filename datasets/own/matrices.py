@@ -123,6 +123,8 @@ def _split_rows(table: Table, has_header: bool | None) -> tuple[int, Row | None,
 
 def _is_title(cells: list[str], widest: int) -> bool:
     filled = [cell for cell in cells if cell]
+    if filled[0].startswith("#") and len(filled) < widest - 1:
+        return True
     short = len(filled) < max(widest - 1, 2) and not {"0", "1"} & set(filled[1:])
     return short and not is_number(filled[0]) and (len(filled) <= 2 or 2 * len(filled) < widest)
 

@@ -8,19 +8,16 @@ from mdabench.datasets.own.dates import read_dates
 from mdabench.datasets.own.lists import Cells, Listing
 from mdabench.datasets.own.log import Log
 from mdabench.datasets.own.names import End
+from mdabench.datasets.own.pair_checks import check_agreement, check_names, check_one_pair_a_row
 from mdabench.datasets.own.settings import LinksFile
-from mdabench.datasets.own.vocabulary import is_disease, is_mirna, no_entity, share
+from mdabench.datasets.own.vocabulary import is_disease, is_mirna, share
 from mdabench.harness.arrays import Bools, Floats, Ints
 from mdabench.harness.cells import Table, to_number
-from mdabench.harness.names import name_key
 
 _YES_NO = dict.fromkeys(["yes", "y", "positive", "pos", "known"], 1.0) | dict.fromkeys(
     ["no", "n", "negative", "neg", "unknown"], 0.0
 )
 _PUBMED_IDS = (1e6, 1e8)
-ONE_SIDE = (
-    "has miRNAs on both sides. A network between miRNAs goes among the similarities of a TOML file."
-)
 NOT_BINARY = (
     "is neither 0 nor 1. Say what counts as a link: link_if=positive for values above 0, or "
     "link_if=nonzero for signed values too."
@@ -60,11 +57,12 @@ def read_pairs(table: Table, settings: LinksFile, log: Log) -> Pairs:
     wanted = [*columns, *(at for at in (label, date) if at is not None)]
     lines, found = listing.read(wanted, 2, settings.missing, optional=date)
     cells = dict(zip(wanted, found, strict=True))
-    _check_names(listing, lines, {at: cells[at] for at in columns})
+    check_names(listing, lines, {at: cells[at] for at in columns})
+    check_one_pair_a_row(listing, lines, {at: cells[at] for at in columns})
     linked = np.ones(len(lines), dtype=bool)
     if label is not None:
         linked = _labelled(listing, lines, label, cells[label], settings.link_if)
-        _check_agreement(table, lines, found[:2], linked)
+        check_agreement(table, lines, found[:2], linked)
         log.note(table, f"{listing.title(label)} says which pairs are links")
         log.count(table, "pairs labelled as no link", int((~linked).sum()))
     dates = None
@@ -140,7 +138,8 @@ def _recognised(listing: Listing, role: str, columns: list[int]) -> list[int]:
     test, least = (is_mirna, 0.5) if role == "mirna" else (is_disease, 0.2)
     alike = [at for at in columns if share(test, listing.sample[at]) >= least]
     if len(headed) > 1:
-        return sorted(headed, key=lambda at: (at not in alike, at in listing.numeric))
+        variety = {at: len(set(listing.sample[at])) for at in headed}
+        return sorted(headed, key=lambda at: (at not in alike, at in listing.numeric, -variety[at]))
     # In whitespace text, such a column may be the second word of every name.
     return headed or (alike if len(alike) == 1 and listing.table.separator != " " else [])
 
@@ -194,44 +193,3 @@ def _labelled(listing: Listing, lines: Ints, column: int, cells: Cells, link_if:
         problem = "is not a number." if np.isnan(values[row]) else NOT_BINARY
         raise listing.table.error(f"'{cells.at(row)}' {problem}", int(lines[row]), column)
     return are_links(values, link_if)
-
-
-def _check_agreement(table: Table, lines: Ints, ends: list[Cells], linked: Bools) -> None:
-    rows, columns = (
-        np.unique([name_key(name) for name in end.distinct], return_inverse=True)[1][end.codes]
-        for end in ends
-    )
-    pairs = rows * (columns.max() + 1) + columns
-    both = ~linked & np.isin(pairs, pairs[linked])
-    if both.any():
-        row = int(both.argmax())
-        other = lines[linked & (pairs == pairs[row])][0]
-        raise table.error(
-            f"{ends[0].at(row)} and {ends[1].at(row)} are no link here, but a link in "
-            f"{table.row_word} {other}. Remove one of the two rows.",
-            int(lines[row]),
-        )
-
-
-def _check_names(listing: Listing, lines: Ints, columns: dict[int, Cells]) -> None:
-    """Refuse what would pass for one more entity: a sum, a swapped pair, a slip among numbers."""
-    of_mirnas = [at for at, cells in columns.items() if share(is_mirna, cells.distinct) >= 0.5]
-    if len(of_mirnas) == 2:
-        raise listing.table.error(ONE_SIDE)
-    first, second = columns
-    if listing.numbers_rows(first) and len(columns[second].distinct) > max(0.9 * len(lines), 10):
-        raise listing.table.error(
-            "gives each number one name, so it is a name list and holds no links. Name lists go "
-            'in a TOML file, as names = "FILE".'
-        )
-    for column, cells in columns.items():
-        for code, name in enumerate(cells.distinct):
-            number = to_number(name)
-            problem = no_entity(name)
-            if of_mirnas and column not in of_mirnas and is_mirna(name):
-                problem = "is a miRNA among the diseases. Put the row's cells in order."
-            elif column in listing.numeric and (number is None or not number.is_integer()):
-                problem = "is not a whole number, as the rest of its column are."
-            if problem:
-                line = int(lines[np.argmax(cells.codes == code)])
-                raise listing.table.error(f"'{name}' {problem}", line, column)

@@ -14,7 +14,7 @@ _DISEASE = re.compile(
     r"|^(?:mesh:)?[cd]\d{6,9}$|^(?:doid|o?mim|mondo)[:_]?\d+$",
     re.IGNORECASE,
 )
-_TAIL = r"s?(?: ?(?:name|id|number|no|index|idx|symbol|term|type|accession)s?)?(?: ?[12ab])?"
+_TAIL = r"s?(?: ?(?:name|id|number|no|index|idx|symbol|term|accession)s?)?(?: ?[12ab])?"
 _HEADINGS = {
     role: re.compile(f"(?:{words}){_TAIL}")
     for role, words in {
@@ -32,13 +32,18 @@ _RNA_CLASSES = {name.casefold(): name for name in ("lncRNA", "circRNA", "piRNA",
 _LOOKALIKES = str.maketrans("\u2010\u2011\u2013\u2212\u2019", "----'", "\u200b\u200e\ufeff\xad")
 _CAPTION = re.compile(r"\b(?:names?|ids?|identifiers?|list|table)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"(?:grand |row |col(?:umn)? )?(?:total|sum|count)s?:?", re.IGNORECASE)
+_PRINTED = re.compile(r"(?:[\[{]|b)?'(.+)'[\]}]?")
+"""A string as MATLAB or Python shows it."""
 _RESPELLED = re.compile(r"[a-z]{3,4}[._](?:mir|let)[._]\d[\w.]*(?<![._])", re.IGNORECASE)
+"""hsa-mir-21 as R or MATLAB spells it in a header."""
 _LONGEST_NAME = 60
 
 
 def clean_name(cell: str) -> str:
-    """Undo what a word processor or a web page does to a name, and R to a miRNA's."""
+    """Undo what a word processor or a web page does to a name, and what programs do to it."""
     plain = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
+    if printed := _PRINTED.fullmatch(plain):
+        plain = printed[1]
     return re.sub("[._]", "-", plain) if _RESPELLED.fullmatch(plain) else " ".join(plain.split())
 
 
@@ -62,11 +67,13 @@ def is_caption(cell: str) -> bool:
 
 def no_entity(name: str) -> str | None:
     """Why something that would pass for one more entity is none."""
+    if not loose_key(name):
+        return "is no name. Remove it."
     if _SUMMARY.fullmatch(name):
         return "is a summary, not an entity. Remove it."
     if name.count('"') % 2:
         return "has a stray quote, as a line break inside a cell leaves. Mend the cell."
-    parts = re.split(r"\s*[;,|]\s*|\s+", name)
+    parts = re.split(r"\s*[;,|/]\s*|\s+", name)
     if len(parts) > 1 and all(map(is_mirna, parts)):
         return "lists several miRNAs. Give each a row of its own."
     return None
