@@ -105,7 +105,7 @@ def _rows(part: dict[str, Any], board: Board) -> Iterator[dict[str, str]]:
                 cells = [number(board.values(method, one)[0, fold], ".4f") for one in measures]
                 yield {
                     **places,
-                    "method": f"{method}, fold {fold + 1}",
+                    "method": f"{method}, fold {fold}",
                     **dict(zip(titles, cells, strict=True)),
                 }
         published = _published(part, {*places.values(), method})
