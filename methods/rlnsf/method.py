@@ -37,8 +37,8 @@ class RlnsfMda(Method):
         "calibration": ["training", "held-out"],
     }
 
-    mirna_sources: str = "auto"
-    disease_sources: str = "auto"
+    mirna_sources: str | None = "auto"
+    disease_sources: str | None = "auto"
     fusion: Literal["reliability", "average"] = "reliability"
     reliability_neighbours: Count = 10
     heterogeneous_rank: Count = 64
@@ -149,10 +149,10 @@ class RlnsfMda(Method):
         return Calibrator.fit(_features(side, latent), pairs)
 
 
-def _chosen(similarities: Similarities, choice: str) -> list[str]:
+def _chosen(similarities: Similarities, choice: str | None) -> list[str]:
     if choice == "auto":
         return list(similarities)
-    return [] if choice == "none" else list(dict.fromkeys(choice.split("+")))
+    return [] if choice is None else list(dict.fromkeys(choice.split("+")))
 
 
 def _training_pairs(data: TrainingData) -> "Pairs":

@@ -14,9 +14,8 @@ from support import real_data, training_data
 
 torch = pytest.importorskip("torch")
 
-from plain_rlnsf import PlainFactorisation  # noqa: E402
-
 from mdabench.methods.rlnsf.factorisation import Factorisation, batches  # noqa: E402
+from plain_rlnsf import PlainFactorisation  # noqa: E402
 
 EPOCHS, ROUNDS = 10, 3
 

@@ -19,10 +19,9 @@ from support import real_data, training_data
 
 torch = pytest.importorskip("torch")
 
-from plain_rlnsf import PlainFactorisation  # noqa: E402
-
 from mdabench.methods.rlnsf import factorisation  # noqa: E402
 from mdabench.methods.rlnsf.factorisation import Batch, Factorisation, batches  # noqa: E402
+from plain_rlnsf import PlainFactorisation  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse (CSR tensor support|invariant checks)")
 
@@ -208,7 +207,7 @@ def test_held_out_calibration_uses_links_that_its_features_lack(calibrated_on):
         {},
         {"calibration": "held-out"},
         {"ranking_weight": 0, "graph_weight": 0},
-        {"mirna_sources": "none", "disease_sources": "none", "score": "factorisation"},
+        {"mirna_sources": None, "disease_sources": None, "score": "factorisation"},
     ],
     ids=str,
 )

@@ -116,7 +116,7 @@ def test_eqs_7_and_8_fusion(data):
 
 
 def test_average_fusion_weighs_the_chosen_sources_alike(data):
-    method = RlnsfMda(fusion="average", mirna_sources="sequence+gip", disease_sources="none")
+    method = RlnsfMda(fusion="average", mirna_sources="sequence+gip", disease_sources=None)
     scores = method.explain(data)
 
     mean = (data.mirna_similarities["sequence"] + data.mirna_similarities["gip"]) / 2
