@@ -9,13 +9,13 @@ import numpy as np
 
 from mdabench.harness.data import Dataset
 from mdabench.harness.errors import InputError, unknown
-from mdabench.harness.knowledge import Annotation, Knowledge, Place, disease_key
+from mdabench.harness.knowledge import Annotation, Knowledge, Place
 from mdabench.harness.loading import DatasetLike, find_source, load_dataset
 from mdabench.harness.names import mirna_stem
 from mdabench.harness.packing import MethodLike, pack_method
 from mdabench.harness.prediction.evidence import Checker, EvidenceLike, read_evidence
 from mdabench.harness.prediction.listing import Lister
-from mdabench.harness.prediction.lookup import look_up
+from mdabench.harness.prediction.lookup import Finder
 from mdabench.harness.prediction.ranking import Unknown
 from mdabench.harness.prediction.results import Predictions
 from mdabench.harness.prediction.scoring import fitted
@@ -56,14 +56,13 @@ def predict(
     data = data.annotated() if candidates == "annotated" else data
     knowledge = _knowledge(annotation, data)
     places = knowledge.places(data.diseases.names)
-    titles = {name: place["title"] for name, place in places.items() if place["title"]}
-
-    columns = dict.fromkeys(at for one in _each(diseases) for at in _diseases(one, data, titles))
-    rows = dict.fromkeys(at for one in _each(mirnas) for at in _mirnas(one, data, knowledge))
+    finder = Finder(data, knowledge, places)
+    columns = dict.fromkeys(at for one in _each(diseases) for at in finder.diseases(one))
+    rows = dict.fromkeys(at for one in _each(mirnas) for at in finder.mirnas(one))
     stated = {
         column: _each(words)
         for name, words in (terms or {}).items()
-        for column in _diseases(name, data, titles)
+        for column in finder.diseases(name)
     }
     sources = [read_evidence(one) for one in dict.fromkeys(_each(evidence))]
     if any(stated.values()) and not sources:
@@ -85,7 +84,7 @@ def predict(
         seed=seed,
         labels=data.labels,
         rankings=rankings,
-        titles=titles,
+        titles=finder.titles,
         sources=[label for label, _ in sources],
         coverage=checker.coverage,
         part_names=list(model.parts),
@@ -127,18 +126,6 @@ def _knowledge(annotation: str | Annotation, data: Dataset) -> Knowledge:
         return Knowledge(annotation)
     except InputError as error:
         raise InputError(f"{error}\n--annotation none does without it.") from error
-
-
-def _diseases(wanted: str, data: Dataset, titles: Mapping[str, str]) -> list[int]:
-    spellings = [(name, at) for at, name in enumerate(data.diseases.names)]
-    spellings += [(titles[name], at) for name, at in spellings if name in titles]
-    return look_up(wanted, data.labels[1], spellings, disease_key)
-
-
-def _mirnas(wanted: str, data: Dataset, knowledge: Knowledge) -> list[int]:
-    stems = knowledge.stems(data.mirnas.names) | knowledge.stems([wanted])
-    spellings = [(name, at) for at, name in enumerate(data.mirnas.names)]
-    return look_up(wanted, data.labels[0], spellings, stems.__getitem__)
 
 
 def _count_articles(predictions: Predictions, places: Mapping[str, Place]) -> None:

@@ -127,6 +127,7 @@ def test_a_mirnas_list_says_which_diseases_were_not_checked():
         ({"diseases": "myeloid  LEUKEMIA"}, ["Leukemia, Myeloid"]),
         ({"diseases": ["breast cancer", "Breast Neoplasms"]}, ["Breast Neoplasms"]),
         ({"diseases": "familial leukemia"}, ["MIM1"]),
+        ({"diseases": "granulocytic leukaemia"}, ["Leukemia, Myeloid"]),
         ({"mirnas": "miR-16-5p"}, ["hsa-mir-16-1", "hsa-mir-16-2"]),
         ({"mirnas": ["miR-1", "miR-124a"]}, ["hsa-mir-1", "hsa-mir-124"]),
     ],
