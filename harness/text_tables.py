@@ -19,7 +19,7 @@ from mdabench.harness.data import MOST_ENTITIES
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": ""}
 _LONGEST_LINE = MOST_ENTITIES * 200
-_MOST_BYTES = 4_000_000_000
+_MOST_BYTES, _ENOUGH_TO_ESTIMATE = 4_000_000_000, 200_000_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _TITLE_LINES = 200, 200_000, 6
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
@@ -35,7 +35,6 @@ class TextTable(Table):
     ) -> None:
         super().__init__(path, square)
         self._encoding = "utf-8-sig" if encoding == "utf-8" else encoding
-        self._packed = path.suffix.casefold() == ".gz"
         sample = self._sample()
         self.separator = _separator(sample) if separator is None else separator
         widths = sorted(len(self._split(line)) for line in sample)
@@ -49,7 +48,8 @@ class TextTable(Table):
         """The text, and the file under it."""
         try:
             with self.path.open("rb") as file:
-                content: Any = gzip.GzipFile(fileobj=file) if self._packed else file
+                packed = self.path.suffix.casefold() == ".gz"
+                content: Any = gzip.GzipFile(fileobj=file) if packed else file
                 with TextIOWrapper(content, self._encoding) as text:
                     yield text, file
         except UnicodeError:
@@ -69,8 +69,7 @@ class TextTable(Table):
                 scale = size / file.tell()
                 if lines * scale <= MOST_ROWS and characters * scale <= _MOST_BYTES:
                     return
-                too_large = (characters if self._packed else size) > _MOST_BYTES
-                if too_large or lines > MOST_ROWS:
+                if characters > _ENOUGH_TO_ESTIMATE or lines > MOST_ROWS:
                     raise self.error(
                         f"holds about {lines * scale:,.0f} lines and {characters * scale / 1e9:.1f}"
                         f" GB of text, past the limit of {MOST_ROWS:,} lines or "

@@ -92,7 +92,7 @@ class Listing:
         headed = False
         for index, (line, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
             filled = [cell for cell in cells if cell]
-            remark = filled[0].startswith("#") and not any(map(heading_role, filled))
+            remark = _is_comment(filled) and not any(map(heading_role, filled))
             if remark or (len(filled) == 1 < width and not _is_entry(filled[0])):
                 continue
             if header is not None:
@@ -159,7 +159,7 @@ class Listing:
         return f"column {column + 1} ('{next(filter(None, self.sample[column]), '')[:30]}', ...)"
 
     def _records(self) -> Iterator[Row]:
-        rest = islice(self.table.rows(), len(self.table.head), None)
+        rest: Iterator[Row] = islice(self.table.rows(), len(self.table.head), None)
         rest = rest if self._tail is None else map(self._rejoined, rest)
         # Where a separator can also be part of a name, a row of another width is split wrongly.
         checked = self.table.separator in (",", " ", ";")

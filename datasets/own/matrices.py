@@ -142,7 +142,8 @@ def _counts(cells: Sequence[str]) -> bool:
 
 def _label_columns(rows: list[list[str]], above: list[str], right: int) -> tuple[int, int | None]:
     """Where the numbers begin, and the column of labels: names rather than numbers, if both."""
-    left, found = 0, []
+    left = 0
+    found: list[tuple[bool, int]] = []
     while left < right and len(found) < _MOST_LABEL_COLUMNS:
         cells = [row[left] if left < len(row) else "" for row in rows]
         # Only a first column holds ids. Later, distinct whole numbers may be counts or percentages.

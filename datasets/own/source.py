@@ -85,7 +85,9 @@ class OwnData(DataSource, LinksFile):
         lists = [_name_list(*parts, log) for parts in zip(sides, graphs, _LABELS, strict=True)]
         links = read_links(description.links, lists, [side.label for side in sides], log)
         pairs, dates = _dated(links, description, lists, log)
-        mirnas, diseases = (_side(sides[axis], graphs[axis], links, axis, log) for axis in (0, 1))
+        mirnas, diseases = (
+            _side(sides[axis], graphs[axis], links, axis, dates is not None, log) for axis in (0, 1)
+        )
         _check_bases(mirnas, diseases)
         _check_bases(diseases, mirnas)
         data = Dataset.from_pairs(
@@ -107,7 +109,12 @@ def _name_list(
 
 
 def _side(
-    settings: SideSettings, graphs: Mapping[str, Graph], links: Links, axis: int, log: Log
+    settings: SideSettings,
+    graphs: Mapping[str, Graph],
+    links: Links,
+    axis: int,
+    dated: bool,
+    log: Log,
 ) -> Side:
     names, label = tuple(links.names[axis]), links.labels[axis]
     distinct = list({name_key(name): name for name in names}.values())
@@ -124,16 +131,16 @@ def _side(
             similarities[name] = source
     if not settings.built_in:
         return Side(names, similarities)
-    built, descriptions = _from_mesh(distinct) if axis else (_from_mirbase(distinct), {})
+    built, descriptions = _from_mesh(distinct, dated) if axis else (_from_mirbase(distinct), {})
     added = {name: one for name, one in built.items() if name not in similarities}
     return Side(names, similarities | added, descriptions)
 
 
-def _from_mesh(names: Sequence[str]) -> tuple[dict[str, Similarity], dict[str, str]]:
+def _from_mesh(names: Sequence[str], dated: bool) -> tuple[dict[str, Similarity], dict[str, str]]:
     tree = mesh.Mesh.published()
     if not any(map(tree.descriptor, names)):
         raise InputError(f"mesh = true needs MeSH headings or ids, not names like '{names[0]}'.")
-    return tree.similarities(names), tree.scope_notes(names)
+    return tree.similarities(names, dated=dated), tree.scope_notes(names)
 
 
 def _from_mirbase(names: Sequence[str]) -> dict[str, Similarity]:

@@ -7,9 +7,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from layouts import load, named_links, toml
 from scipy import io, sparse
 
+from layouts import load, named_links, toml
 from mdabench.harness import InputError, load_dataset
 from support import cli
 
@@ -78,6 +78,7 @@ def test_read_right(read, text, settings):
         (PAIRS + "hsa-mir-4,Carcinoma, Renal\n", "line 7: has 3 cells where 2 are expected"),
         (PAIRS + "hsa-mir-4,\n", "line 7, column 2: has no value.*missing=ignore"),
         (PAIRS + "#REF!,Stroke\n", "line 7, column 1: has no value"),
+        ("miRNA,disease\n#REF!,Stroke\n" + PAIRS, "line 2, column 1: has no value"),
         (PAIRS + "Asthma,hsa-mir-4\n", "line 7, column 2: .* is a miRNA among the diseases"),
         (PAIRS + "Total,6\n", "line 7, column 1: 'Total' is a summary"),
         (PAIRS + "hsa-mir-4;hsa-mir-5,Stroke\n", "line 7, column 1: .* lists several miRNAs"),
@@ -215,6 +216,9 @@ def test_several_sheets_or_variables_need_a_choice():
 
 def test_small_files_that_unpack_past_the_limits_are_refused_with_the_estimate(tmp_path):
     (tmp_path / "long.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 1_000_000) * 100)
+    (tmp_path / "fat.csv.gz").write_bytes(
+        gzip.compress((b"a," + b"b" * 99_997 + b"\n") * 50) * 2000
+    )
     (tmp_path / "wide.csv.gz").write_bytes(gzip.compress((b"0," * 30_000 + b"1\n") * 20))
     (tmp_path / "pairs.csv").write_text("".join(f"hsa-mir-{n},D{n}\n" for n in range(15_000)))
     sparse.save_npz("sparse.npz", sparse.eye_array(15_000, format="csr"))
@@ -223,6 +227,7 @@ def test_small_files_that_unpack_past_the_limits_are_refused_with_the_estimate(t
         book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:ALL900000"/>')
     for name, estimate in {
         "long.csv.gz": r"about [\d,]{10,11} lines.*past the limit of 10,000,000 lines",
+        "fat.csv.gz": r"(9|10)\.\d GB of text",
         "wide.csv.gz": "past the limit of 20,000 a side.*7.2 GB",
         "pairs.csv": "15,000 x 15,000 entities.*1.8 GB",
         "sparse.npz": "15,000 x 15,000 entities.*1.8 GB",

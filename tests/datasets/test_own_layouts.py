@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from layouts import LAYOUTS, Saver, load, named_links, toml
 from scipy import sparse
 
+from layouts import LAYOUTS, Saver, load, named_links, toml
 from mdabench.harness import InputError, load_dataset, run
 from support import ROOT, cli, real_data
 

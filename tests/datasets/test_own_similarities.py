@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from layouts import load, toml
 from scipy import io, sparse
 
+from layouts import load, toml
 from mdabench.harness import InputError
+from support import real_data
 
 NAMES = ["Asthma", "Carcinoma, Renal", "Gout", "Heart Failure", "Lung Neoplasms", "Stroke"]
 _upper = np.triu(np.random.default_rng(0).integers(1, 100, (6, 6)) / 100, 1)
@@ -111,3 +112,17 @@ def test_targets_are_shared_over_the_larger_set(read):
     table = [f"{mirna}\t1\t{gene}GENE\n" for mirna, some in genes.items() for gene in some]
     expected = [[1, 1 / 2, 1 / 4, 0], [1 / 2, 1, 1 / 3, 0], [1 / 4, 1 / 3, 1, 0], [0, 0, 0, 1]]
     np.testing.assert_allclose(read("".join(table), "mirnas", targets="given.csv"), expected)
+
+
+def test_mesh_is_added_and_ignores_later_diseases_where_links_have_dates(tmp_path):
+    real_data("mesh")
+
+    def similarity(diseases):
+        rows = [("hsa-mir-21", name, 2000 + at) for at, name in enumerate(diseases)]
+        table = pd.DataFrame(rows, columns=["miRNA", "disease", "year"])
+        table.to_csv(tmp_path / "links.csv", index=False)
+        data = load(toml(tmp_path / "data.toml", links="links.csv", diseases__mesh=True))
+        return data.diseases.similarities["semantic-2"].block(diseases[:2])[0, 1]
+
+    early = ["Lung Neoplasms", "Breast Neoplasms", "Gout"]
+    assert 0 < similarity(early) == similarity([*early, "Liver Neoplasms", "Asthma"])

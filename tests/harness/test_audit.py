@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from layouts import load, toml
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
+from layouts import load, toml
 from mdabench.harness import InputError, Recipe, inspect, run
 from support import cli, real_data
 

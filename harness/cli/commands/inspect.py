@@ -45,8 +45,9 @@ def command(
     if facts["refused"]:
         refusal = f"A run refuses this data set. {facts['refused']}"
         screen.print(refusal, style="bold red", soft_wrap=True)
-    for leak in facts["leaks"]:
-        screen.print(f"LEAKING: {leak}.", style="bold red")
+    else:
+        for leak in facts["leaks"]:
+            screen.print(f"LEAKING: {leak}.", style="bold red")
     for note in facts["notes"]:
         screen.print(note, soft_wrap=True)
     for key in ("citation", "terms", "fingerprint", "annotated_links_fingerprint"):
