@@ -71,6 +71,13 @@ def checked_scores(method: Method, data: TrainingData) -> Floats:
     return scores if scores.dtype == np.float32 else scores.astype(float, copy=False)
 
 
+def plain_notes(notes: Mapping[Any, Any]) -> dict[str, float | str]:
+    return {
+        str(name): float(note) if isinstance(note, int | float | np.number) else str(note)
+        for name, note in notes.items()
+    }
+
+
 def seed_globals(rng: np.random.Generator) -> None:
     """Make a method repeatable even if it draws from a global generator."""
     seed = int(rng.integers(2**32))
@@ -149,10 +156,7 @@ def fit(
         scores = checked_scores(method, data)
     if failed:
         data.notes["failed tuning trials"] = failed
-    facts["notes"] = {
-        str(name): float(note) if isinstance(note, int | float | np.number) else str(note)
-        for name, note in data.notes.items()
-    }
+    facts["notes"] = plain_notes(data.notes)
     del data
     fitted = Entry(facts, {"scores": scores[split.region[0]][:, split.region[1]]})
     return fitted, evaluate(dataset, turn, fitted)

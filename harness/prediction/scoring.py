@@ -8,7 +8,13 @@ import numpy as np
 
 from mdabench.harness.arrays import Arrays, Floats, digest, file_digest, generator
 from mdabench.harness.data import Dataset
-from mdabench.harness.fitting import checked_scores, observed, prepared_arrays, seed_globals
+from mdabench.harness.fitting import (
+    checked_scores,
+    observed,
+    plain_notes,
+    prepared_arrays,
+    seed_globals,
+)
 from mdabench.harness.packing import PackedMethod
 from mdabench.harness.pool import Slot
 from mdabench.harness.store import Entry, Store
@@ -58,8 +64,5 @@ def _fit(dataset: Dataset, packed: PackedMethod, seed: int) -> Entry:
             part = arrays[f"{_PART}{name}"] = np.asarray(matrix, dtype=np.float32)
             if part.shape != dataset.shape or not np.isfinite(part).all():
                 raise ValueError(f"explain() must give finite {dataset.shape} matrices: '{name}'")
-    facts["notes"] = {
-        str(name): float(note) if isinstance(note, int | float | np.number) else str(note)
-        for name, note in (data.notes | notes).items()
-    }
+    facts["notes"] = plain_notes(data.notes | notes)
     return Entry(facts, arrays)

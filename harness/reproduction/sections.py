@@ -49,7 +49,7 @@ def compared(part: dict[str, Any], runs: list[Results]) -> Section:
         notes.insert(0, _KEY)
     if "tested" in part:
         notes += [
-            _test(board, *part["tested"], metric)
+            _test(board, metric, *part["tested"])
             for board in boards
             if not board.failures
             for metric in part["metrics"]
@@ -135,7 +135,7 @@ def _published(part: dict[str, Any], words: set[str]) -> list[Any]:
     return next((row[1:] for row in part.get("published", ()) if set(row[0]) <= words), [])
 
 
-def _test(board: Board, method: str, against: str, metric: str) -> str:
+def _test(board: Board, metric: str, method: str, against: str) -> str:
     measure = _measure(metric)
     test = board.tests["reference", measure, against, method]
     return (

@@ -33,7 +33,7 @@ def command(
         paper, wanted, out, options.given(jobs=jobs, scheduler=scheduler, timeout=timeout)
     ):
         screen.print(section.title, style="bold")
-        screen.print(table(list(section.table), section.table.to_numpy().tolist()))
+        screen.print(table(section.table.columns.tolist(), section.table.to_numpy().tolist()))
         screen.print(*section.failures, *section.notes, "", sep="\n", soft_wrap=True)
         failed |= bool(section.failures)
     raise Exit(int(failed))
