@@ -158,7 +158,8 @@ def test_a_method_without_a_name_or_file_cannot_be_recorded(tmp_path):
         check(tmp_path / "new.json", update=True, datasets=TINY, methods=Local, folds=2, jobs=1)
 
 
-def test_the_fixture_checks_beside_pytest_benchmark(baseline):
+def test_the_fixture_checks_beside_pytest_benchmark(baseline, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It would turn the timing off.
     (baseline.parent / "test_accuracy.py").write_text(
         "def test_it(benchmark, mdabench_check):\n"
         "    benchmark.pedantic(mdabench_check, args=['baseline.json'], kwargs={'jobs': 1})\n"
