@@ -35,7 +35,7 @@ class Committee:
         offsets: Floats,
         labels: Bools,
         epochs: int,
-        decay: float,
+        penalty: float,
         rng: np.random.Generator,
     ) -> None:
         """Adam on the logistic loss, with a rate that falls to zero."""
@@ -56,7 +56,7 @@ class Committee:
                 self.weights, gradients, moments, strict=True
             ):
                 if weight.ndim > 1:
-                    gradient += decay / len(labels) * weight
+                    gradient += penalty / len(labels) * weight
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient * gradient - square)
                 weight -= rate * mean / (np.sqrt(square) + 1e-7)

@@ -10,6 +10,7 @@ from mdabench.harness.folds import deal
 from mdabench.methods.stack.features import Evidence
 
 PARTS = 10
+_NEGATIVES_A_LINK = 10
 
 
 class Examples(NamedTuple):
@@ -40,7 +41,7 @@ def rehearsals(full: Evidence, rng: np.random.Generator) -> Iterator[Evidence]:
 def prior_odds(evidence: Evidence) -> Floats:
     """The degree model's odds that a pair without a visible link has a hidden one."""
     odds = np.outer(*evidence.strengths)
-    odds[np.ix_(*evidence.observed)] /= PARTS - 1
+    np.divide(odds, PARTS - 1, out=odds, where=np.outer(*evidence.observed))
     return odds
 
 
@@ -54,14 +55,10 @@ def eligible(full: Evidence, shown: Evidence) -> Bools:
         seen & (shown.links.any(axis=axis) | ~still_seen)
         for axis, seen, still_seen in zip((1, 0), full.observed, shown.observed, strict=True)
     )
-    groups = full.sides[0].groups
-    linked = np.zeros(full.links.shape, dtype=bool)
-    mirnas, diseases = np.nonzero(shown.links)
-    linked[groups[mirnas], diseases] = True
-    return np.outer(rows, columns) & ~linked[groups]
+    return np.outer(rows, columns) & ~shown.echoes()
 
 
-def examples(full: Evidence, shown: Evidence, negatives: int, rng: np.random.Generator) -> Examples:
+def examples(full: Evidence, shown: Evidence, rng: np.random.Generator) -> Examples:
     """Every hidden link, and a sample of unknown pairs that favours the likely ones.
 
     The offsets undo that sampling, so the stacker learns the odds among all pairs.
@@ -69,7 +66,7 @@ def examples(full: Evidence, shown: Evidence, negatives: int, rng: np.random.Gen
     candidates, odds = eligible(full, shown), prior_odds(shown)
     hidden = candidates & (full.links > 0)
     chance = odds**0.7
-    chance *= negatives * max(hidden.sum(), 1) / (chance.sum(where=candidates) or 1)
+    chance *= _NEGATIVES_A_LINK * max(hidden.sum(), 1) / (chance.sum(where=candidates) or 1)
     drawn = rng.random(chance.shape, np.float32) < chance
     pairs = np.nonzero(hidden | (candidates & drawn))
     offsets = np.log(odds[pairs] / np.minimum(chance[pairs], 1))
