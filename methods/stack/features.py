@@ -96,7 +96,8 @@ class View:
         shared = self._sparse @ (self._links * (column_weights / (self._column_degrees + 1))).T
         shared /= np.sqrt(self._degrees + 1)
         paths: Floats = without_copies(shared, self._side.groups) @ self._sparse
-        return np.log(paths + 0.01)
+        np.log(paths + 0.01, out=paths)
+        return paths
 
     def _surprise(self) -> Floats:
         """Links minus their expectation, scaled so that popular entities do not dominate."""

@@ -58,7 +58,7 @@ class Stack(Method):
 
     def _trained(self, evidence: Evidence, rng: np.random.Generator) -> Committee | None:
         """None if the links are too few to give both positive and negative examples."""
-        rounds = ceil(PARTS * self.hidden_links / max(np.count_nonzero(evidence.links), 1))
+        rounds = ceil(PARTS * self.hidden_links / max(float(evidence.links.sum()), 1))
         drawn = [
             examples(evidence, shown, rng) for shown in islice(rehearsals(evidence, rng), rounds)
         ]

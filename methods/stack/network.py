@@ -43,23 +43,19 @@ class Committee:
         self._scale = (spread > 1e-3) / np.maximum(spread, 1e-3)
         features = self._standardised(features)
         count = min(max(len(labels) // _BATCH, _LEAST_BATCHES), len(labels))
-        batches = [
-            b for _ in range(epochs) for b in np.array_split(rng.permutation(len(labels)), count)
-        ]
-        moments = [(np.zeros_like(weight), np.zeros_like(weight)) for weight in self.weights]
+        orders = (rng.permutation(len(labels)) for _ in range(epochs))
+        batches = [batch for order in orders for batch in np.array_split(order, count)]
+        moments = [np.zeros((2, *weight.shape), np.float32) for weight in self.weights]
         for step, batch in enumerate(batches, 1):
-            rate = (
-                _RATE * (1 - (step - 1) / len(batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            )
+            unbiased = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+            rate = _RATE * (1 - (step - 1) / len(batches)) * unbiased
             gradients = self.gradients(features[batch], offsets[batch], labels[batch])
-            for weight, gradient, (mean, square) in zip(
-                self.weights, gradients, moments, strict=True
-            ):
+            for weight, gradient, moment in zip(self.weights, gradients, moments, strict=True):
                 if weight.ndim > 1:
                     gradient += penalty / len(labels) * weight
-                mean += 0.1 * (gradient - mean)
-                square += 0.01 * (gradient * gradient - square)
-                weight -= rate * mean / (np.sqrt(square) + 1e-7)
+                moment[0] += 0.1 * (gradient - moment[0])
+                moment[1] += 0.01 * (gradient * gradient - moment[1])
+                weight -= rate * moment[0] / (np.sqrt(moment[1]) + 1e-7)
 
     def gradients(self, features: Floats, offsets: Floats, labels: Bools) -> list[Floats]:
         """Of the members' summed mean losses, in the order of `weights`."""

@@ -70,5 +70,10 @@ def examples(full: Evidence, shown: Evidence, rng: np.random.Generator) -> Examp
     drawn = rng.random(chance.shape, np.float32) < chance
     pairs = np.nonzero(hidden | (candidates & drawn))
     offsets = np.log(odds[pairs] / np.minimum(chance[pairs], 1))
+    # Half of a hidden entity's true popularity goes into the offset. Entities are few, and the
+    # stacker would otherwise spend itself on memorising which ones are popular.
+    for axis, ends in enumerate(pairs):
+        misjudged = np.log(full.strengths[axis] / shown.strengths[axis]) * ~shown.observed[axis]
+        offsets += misjudged[ends] / 2
     columns = [np.broadcast_to(feature, hidden.shape)[pairs] for feature in shown.features()]
     return Examples(np.stack(columns, axis=1, dtype=np.float32), offsets, hidden[pairs])
