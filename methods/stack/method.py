@@ -45,7 +45,7 @@ class Stack(Method):
 
     def memory(self, mirnas: int, diseases: int) -> float:
         """With up to four fixed similarities a side."""
-        return 1e8 + 4 * (10 * (mirnas**2 + diseases**2) + 22 * mirnas * diseases)
+        return 1e8 + 4 * (8 * (mirnas**2 + diseases**2) + 19 * mirnas * diseases)
 
     def _evidence(self, data: TrainingData) -> Evidence:
         mirnas, diseases = (data.mirnas, data.diseases) if self.use_names else (None, None)
