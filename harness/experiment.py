@@ -1,6 +1,7 @@
 """What to compare, and the folds to compare it on."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -35,12 +36,20 @@ _CHOICES = {
 _LEAST = {"folds": 2, "repeats": 1, "seed": 0, "tune": 0}
 
 
+@dataclass(frozen=True)
+class InFolder:
+    """A method that runs in a folder of its own, to which all its paths are relative."""
+
+    method: MethodLike
+    folder: Path
+
+
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     """Every method on every protocol and data set. (label, member) pairs set labels."""
 
     datasets: Members[DatasetLike] = ("synthetic",)
-    methods: Members[MethodLike] = ()
+    methods: Members[MethodLike | InFolder] = ()
     protocols: Sequence[ProtocolLike] = ("pair-wise",)
     folds: int = 10
     repeats: int = 1
@@ -82,8 +91,10 @@ class Experiment:
         """With `degree` added, and each method once."""
         packed: dict[str, PackedMethod] = {}
         for label, member in [(None, BASELINE), *labelled(self.methods)]:
-            method = pack_method(member, label)
-            method.description["spec"] = _method_spec(member)
+            placed = member if isinstance(member, InFolder) else InFolder(member, Path())
+            with chdir(placed.folder):
+                method = pack_method(placed.method, label)
+                method.description["spec"] = _method_spec(placed.method)
             if packed.setdefault(method.label, method).fingerprint != method.fingerprint:
                 raise InputError(
                     f"Two different methods are both called '{method.label}'. "
@@ -137,10 +148,19 @@ class Contest:
                 if not len(split.test.links) or not len(split.training.links):
                     raise InputError(
                         f"{where} leaves a fold without test links or without training links: "
-                        f"the data set is too small for {settings.folds} folds."
+                        f"{self._why_empty(fold)}."
                     )
                 folds[repeat, number] = fold
         return folds
+
+    def _why_empty(self, fold: Fold) -> str:
+        dates, later = self.dataset.dates, len(fold.links) + len(fold.ignored_links)
+        if self.protocol.independent_folds or dates is None or later:
+            return f"the data set is too small for {self.experiment.folds} folds"
+        return (
+            f"{np.mean(dates == dates.max()):.0%} of the links share the latest date. Give finer "
+            "dates, or earlier cut-offs, as in temporal[first=0.4,last=0.7]"
+        )
 
     @property
     def folds_fingerprint(self) -> str:

@@ -2,38 +2,47 @@
 
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from mdabench.harness.errors import InputError, unknown
-from mdabench.harness.experiment import Experiment
+from mdabench.harness.experiment import Experiment, InFolder, labelled
+from mdabench.harness.registry import Kind, registry
 from mdabench.harness.spec import format_spec, names_a_file, parse_spec
 
+_KINDS: tuple[Kind, ...] = ("datasets", "methods")
 _MEMBER_KEYS = ("name", "label", "parameters", "grid")
 
 
 def read_experiment(path: Path) -> Experiment:
+    """Its methods run in the file's folder, since any parameter may hold a path."""
+    folder = path.parent.absolute()
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return build_experiment(table, path.parent)
+        plan = build_experiment(tomllib.loads(path.read_text(encoding="utf-8-sig")), folder)
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {error}") from error
+    return replace(
+        plan, methods=[(label, InFolder(spec, folder)) for label, spec in labelled(plan.methods)]
+    )
 
 
 def build_experiment(table: Mapping[str, Any], folder: Path) -> Experiment:
-    """From a TOML table, whose paths are relative to `folder`."""
+    """From a TOML table, whose data and method files are relative to `folder`."""
+    if "links" in table:
+        raise InputError("This describes a data set, not an experiment. Give it with --dataset.")
     for key in table.keys() - Experiment.field_names():
         raise unknown("key", key, Experiment.field_names())
     settings = dict(table)
-    for key in ("datasets", "methods"):
-        if key in table:
-            members = table[key] if isinstance(table[key], list) else [table[key]]
-            settings[key] = [variant for member in members for variant in _variants(member, folder)]
+    for kind in _KINDS:
+        if kind in table:
+            members = table[kind] if isinstance(table[kind], list) else [table[kind]]
+            settings[kind] = [one for member in members for one in _variants(member, kind, folder)]
     return Experiment(**settings)
 
 
-def _variants(member: Any, folder: Path) -> list[tuple[str | None, str]]:
+def _variants(member: Any, kind: Kind, folder: Path) -> list[tuple[str | None, str]]:
     """Labels and specifications: one for a plain member, one for each point of a grid."""
     member = member if isinstance(member, dict) else {"name": member}
     for key in member.keys() - set(_MEMBER_KEYS):
@@ -46,10 +55,16 @@ def _variants(member: Any, folder: Path) -> list[tuple[str | None, str]]:
     if not all(isinstance(values, list) and values for values in grid.values()):
         raise InputError(f"A grid needs a list of values for each parameter: {grid}.")
     name, values = parse_spec(member["name"])
-    if Path(name).suffix and names_a_file(str(folder / name)):
-        name = str(folder / name)
+    fixed = values | fixed
+    if (kind, name) == ("datasets", "file") and "path" in fixed:
+        name = str(fixed.pop("path"))
+    # A file that is missing here must not be taken from the working folder instead.
+    is_file = Path(name).suffix[1:].isalpha() or any(
+        names_a_file(str(place / name)) for place in (folder, Path())
+    )
+    if is_file and name.casefold() not in registry().offers(kind):
+        name = str(folder.absolute() / name)
     points = [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
     return [
-        (label and format_spec(label, point), format_spec(name, values | fixed | point))
-        for point in points
+        (label and format_spec(label, point), format_spec(name, fixed | point)) for point in points
     ]

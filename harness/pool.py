@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from mdabench.harness.store import store_root
 from mdabench.harness.worker import Ref
 
 # One thread a fit: cores are not oversubscribed, and sums do not depend on the number of workers.
@@ -52,6 +53,7 @@ class Slot:
             if self._process is None or self._process.poll() is not None:
                 search_path = os.pathsep.join(entry for entry in sys.path if entry)
                 settings = {**_ONE_THREAD, "PYTHONPATH": search_path, "PYTHONHASHSEED": "0"}
+                settings["MDABENCH_CACHE"] = str(store_root())  # A fit may run in another folder.
                 self._held = set()
                 self._process = subprocess.Popen(
                     [sys.executable, "-Pc", "from mdabench.harness.worker import serve; serve()"],

@@ -75,7 +75,7 @@ class Fit:
 class Scheduler:
     def __init__(self, store: Store, pool: Pool) -> None:
         self._store, self._pool = store, pool
-        self._checksum = cache(lambda name: file_digest(Path(name)))
+        self._checksum = cache(lambda folder, name: file_digest(Path(folder, name)))
         self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self._running: dict[Future[Any], tuple[list[Fit], Entry | None]] = {}
 
@@ -90,7 +90,8 @@ class Scheduler:
         ready = []
         for key, group in unprepared.items():
             first = group[0]
-            prepared = self._current("prepared", key) if first.method.prepares else Entry({}, {})
+            prepares = first.method.prepares
+            prepared = self._current("prepared", key, first) if prepares else Entry({}, {})
             if prepared:
                 ready.append((group, prepared))
             else:
@@ -101,16 +102,15 @@ class Scheduler:
         while self._running:
             yield from self._collect(self._finished.get())
 
-    def _current(self, kind: str, key: str) -> Entry | None:
+    def _current(self, kind: str, key: str, fit: Fit) -> Entry | None:
         """A stored entry, unless a file that its method read has changed since."""
-        entry = self._store.get(kind, key)
-        if entry and all(self._checksum(name) == was for name, was in entry.facts["files"].items()):
-            return entry
-        return None
+        entry, folder = self._store.get(kind, key), fit.method.working_folder
+        read = entry.facts["files"].items() if entry else ()
+        return entry if all(self._checksum(folder, name) == was for name, was in read) else None
 
     def _recall(self, fit: Fit) -> bool:
-        fit.outcome = self._current("evaluations", fit.evaluation_key)
-        if fit.outcome is None and (fitted := self._current("fits", fit.key)):
+        fit.outcome = self._current("evaluations", fit.evaluation_key, fit)
+        if fit.outcome is None and (fitted := self._current("fits", fit.key, fit)):
             fit.outcome = fitting.evaluate(fit.contest.dataset, fit.turn, fitted)
             self._store.put("evaluations", fit.evaluation_key, fit.outcome)
         fit.stored = fit.outcome is not None

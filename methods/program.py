@@ -1,5 +1,7 @@
 """A predictor in any language."""
 
+import os
+import re
 import shlex
 import shutil
 import signal
@@ -13,6 +15,7 @@ from mdabench.harness.exchange import CODE_SUFFIXES, read_scores, write_training
 from mdabench.harness.spec import names_a_file
 
 _PLACEHOLDERS = ("{training}", "{scores}")
+_INNER_WORD = re.compile(r"""(?<=')[^']+(?=')|(?<=")[^"]+(?=")""")
 _QUOTED_LINES = 8
 _QUOTED_CHARACTERS = 1000
 
@@ -46,18 +49,21 @@ class Program(Method):
             return read_scores(scores, data)
 
     def files(self) -> list[Path]:
-        """The executable, the files that the command names, the code beside them, and `needs`."""
+        """The executable, the files that the command names, the code near them, and `needs`."""
         executable, *arguments = self._words()
         if (found := shutil.which(executable)) is None:
             raise InputError(
                 f"There is no program '{executable}' to run. Install it, or name its interpreter "
                 "first, as in program[command='Rscript mine.R']."
             )
-        values = (word.rpartition("=")[2] if word.startswith("-") else word for word in arguments)
+        values = [word.rpartition("=")[2] if word.startswith("-") else word for word in arguments]
+        # An argument may itself be code, as in Rscript -e "source('lib/mine.R')".
+        values += [inner for word in arguments for inner in _INNER_WORD.findall(word)]
         named = [Path(word) for word in (executable, *values) if names_a_file(word)]
         # MATLAB finds functions by file name, so a command need not name any of its code.
         scripts = [path for path in named if path.suffix.casefold() in CODE_SUFFIXES]
-        folders = {path.parent for path in scripts} or {Path()}
+        folders = {Path(), *(path.parent for path in scripts)}
+        folders.update(map(Path, filter(os.path.isdir, values)))
         suffixes = {path.suffix.casefold() for path in scripts} or CODE_SUFFIXES
         beside = [
             path

@@ -239,9 +239,55 @@ def test_an_experiment_file_gives_variants_and_grids(tmp_path):
         ("folds = 'five'", "whole number"),
         ("methods = [{name = 'katz', grid = {k = 3}}]", "list of values"),
         ("methods = [", "plan.toml"),
+        ("links = 'links.csv'", "Give it with --dataset"),
     ],
 )
 def test_a_bad_experiment_file_is_refused(tmp_path, text, message):
     (tmp_path / "plan.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         run(tmp_path / "plan.toml")
+
+
+def test_an_experiment_files_methods_run_in_its_folder(tmp_path, monkeypatch):
+    (folder := tmp_path / "study").mkdir()
+    body = "return np.loadtxt('sign.txt') * (links @ links.T @ links)"
+    method_file(folder, body)
+    (folder / "plan.toml").write_text(f'datasets = "{TINY}"\nmethods = "mine.py"\nfolds = 2')
+    (folder / "sign.txt").write_text("1")
+    (tmp_path / "sign.txt").write_text("-1")
+
+    def outcome(start, plan, **settings):
+        monkeypatch.chdir(start)
+        results = run(plan, jobs=1, **settings)
+        auc = results.metrics.query("method == 'mine' and metric == 'auc' and negatives == 'all'")
+        return auc.value.mean() > 0.5, results.record["boards"][0]["methods"]["mine"]["from_store"]
+
+    assert outcome(tmp_path, "study/plan.toml") == (True, 0)
+    assert outcome(tmp_path, "study/plan.toml") == outcome(folder, "plan.toml") == (True, 2)
+    assert outcome(tmp_path, "study/plan.toml", methods="study/mine.py") == (False, 0)
+
+
+@pytest.mark.parametrize(
+    ("key", "name"),
+    [("datasets", "links.csv"), ("datasets", "file[path=links.csv]"), ("methods", "mine.py")],
+)
+def test_a_file_that_an_experiment_lacks_is_not_taken_from_elsewhere(
+    tmp_path, monkeypatch, key, name
+):
+    monkeypatch.chdir(tmp_path)
+    method_file(tmp_path, "return links")
+    (tmp_path / "links.csv").write_text("hsa-mir-1,Asthma\nhsa-mir-2,Gout\n")
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "plan.toml").write_text(f'{key} = "{name}"')
+    with pytest.raises(InputError, match=r"no .* file .*study/(links.csv|mine.py)"):
+        run("study/plan.toml")
+
+
+def test_a_relative_store_stays_put_when_a_fit_runs_in_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MDABENCH_CACHE", "store")
+    (folder := tmp_path / "study").mkdir()
+    body = "from mdabench.harness.store import store_root; raise ValueError(store_root())"
+    method_file(folder, body)
+    (folder / "plan.toml").write_text(f'datasets = "{TINY}"\nmethods = "mine.py"\nfolds = 2')
+    assert str(tmp_path / "store") in run("study/plan.toml", jobs=1).failures.cause.item()

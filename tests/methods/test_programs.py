@@ -88,6 +88,38 @@ def test_needed_files_are_in_the_fingerprint():
     assert len(seen) == 2
 
 
+@pytest.mark.parametrize(
+    ("arguments", "edited"),
+    [
+        ("""-e "source('lib/mine.R')" """, "lib/mine.R"),
+        ("""--eval "addpath('lib'); mine()" """, "lib/mine.m"),
+        ("lib/mine.R", "helpers.R"),
+    ],
+)
+def test_code_that_a_command_reaches_is_in_the_fingerprint(arguments, edited):
+    Path("lib").mkdir()
+    Path("lib/mine.R").touch()
+    method, seen = Program(command=f"{PYTHON} {arguments}"), set()
+    for value in "12":
+        Path(edited).write_text(value)
+        seen.add(pack_method(method).fingerprint)
+    assert len(seen) == 2
+
+
+def test_paths_in_an_experiment_file_are_relative_to_it():
+    Path("study/scores").mkdir(parents=True)
+    Path("study/echo.sh").write_text('cp "$1/associations.csv" "$2"')
+    Path("study/plan.toml").write_text(
+        f"""datasets = "{TINY}"\nfolds = 2
+        methods = ["program[command='sh echo.sh']", "scores[folder=scores]"]"""
+    )
+    for row in splits("study/plan.toml", out="folds", similarities=[]).itertuples():
+        scores = f"study/scores/{row.fingerprint}.csv"
+        shutil.copy(f"folds/training/{row.id}/associations.csv", scores)
+    methods = set(run("study/plan.toml", jobs=1).metrics.method)
+    assert methods == {"degree", 'program[command="sh echo.sh"]', "scores[folder=scores]"}
+
+
 def test_no_shell_reads_the_command():
     Path("mine.py").write_text("import sys; sys.exit(' '.join(sys.argv[1:-2]))")
     with pytest.raises(RuntimeError, match=r"status 1\. It said: \$HOME ; touch x > y \*$"):
