@@ -27,10 +27,10 @@ class Temporal(Protocol):
     ) -> Iterator[Fold]:
         dates = dataset.dates
         if dates is None:
-            raise InputError(
-                "temporal needs the date or PubMed id of each link, and this data set has none. "
-                "hmdd-v3.2-full has them."
-            )
+            causes = [note for note in dataset.notes if "dates are not used" in note] or [
+                "This data set has none. hmdd-v3.2-full has them; in your own, set date_column."
+            ]
+            raise InputError(f"temporal needs the date or PubMed id of each link. {causes[0]}")
         cutoffs = np.quantile(dates, np.linspace(self.first, self.last, folds), method="lower")
         if (distinct := len(np.unique(cutoffs))) < folds:
             raise InputError(f"The dates give only {distinct} distinct cut-offs. Use fewer folds.")

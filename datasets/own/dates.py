@@ -9,7 +9,7 @@ from mdabench.datasets.own.lists import Cells, Listing
 from mdabench.harness.arrays import Floats
 from mdabench.harness.cells import to_number
 
-_DAY = re.compile(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?(?:[T ].*)?")
+_DAY = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?(?:[T ].*)?)?")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,. ]\d{3}){2}")
 _SEVERAL = re.compile(r"\d{5,}(?: ?[;,|] ?\d{5,})+")
 
@@ -17,12 +17,13 @@ _SEVERAL = re.compile(r"\d{5,}(?: ?[;,|] ?\d{5,})+")
 def read_dates(cells: Cells) -> Floats:
     """Numbers that grow with time, and NaN for what is no date.
 
-    Only days that start with the year are read, since 01/02/2024 has two meanings.
+    Only days that start with the year are read, since 01/02/2024 has two meanings. Among days,
+    a bare year or month counts as its last day.
     """
     days = [_DAY.fullmatch(cell) for cell in cells.distinct]
-    if any(days):
+    if any(day and day[2] for day in days):
         dates = [
-            int(day[1]) * 10_000 + int(day[2]) * 100 + int(day[3] or 31) if day else math.nan
+            int(day[1]) * 10_000 + int(day[2] or 12) * 100 + int(day[3] or 31) if day else math.nan
             for day in days
         ]
     else:

@@ -203,7 +203,8 @@ def _dated(
             + " and ".join(next(iter(undated.values())))
         )
         if not source and description.links.date_column is None:
-            log.note(table, f"the dates are not used, since {problem}")
+            way_out = "Date them, or leave them out with date_column=NUMBER and missing=ignore"
+            log.note(table, f"the dates are not used, since {problem}. {way_out}")
             return pairs, None
         if (source or description.links).missing == "refuse" or not dated:
             raise table.error(f"{problem}. Leave those links out with missing=ignore.")

@@ -10,7 +10,7 @@ import pytest
 from scipy import io, sparse
 
 from layouts import load, named_links, toml
-from mdabench.harness import InputError, load_dataset
+from mdabench.harness import Experiment, InputError, load_dataset
 from support import cli
 
 LINKS = [(1, 1), (1, 2), (2, 1), (3, 2), (3, 3), (2, 3)]
@@ -184,6 +184,26 @@ def test_a_day_with_two_meanings_is_not_guessed(read):
     assert read(text).dates is None
     with pytest.raises(InputError, match="such as 2024-01-31"):
         read(text, "date_column=date")
+
+
+def test_a_year_among_days_is_its_last_day(read):
+    text = "miRNA,disease,date\n" + rows("{m},{d},2020-0{i}-15").replace("2020-01-15", "2020")
+    assert read(text).dates.tolist() == [*[20201231] * 2, *[20200215] * 2, *[20200315] * 2]
+
+
+@pytest.mark.parametrize(
+    ("last_year", "message"),
+    [
+        ("", r"links\.csv: .*2 links have no .*hsa-mir-2.*missing=ignore"),
+        ("2003", r"33% of the links share the latest date"),
+    ],
+)
+def test_temporal_says_why_a_files_dates_do_not_serve(read, last_year, message):
+    years = ["2001", "2002", last_year, "2001", last_year, "2001"]
+    read("miRNA,disease,year\n" + "\n".join(map("{},{}".format, PAIRS.splitlines(), years)))
+    (contest,) = Experiment(datasets="links.csv", protocols="temporal", folds=2).contests()
+    with pytest.raises(InputError, match=message):
+        _ = contest.folds
 
 
 def test_pickles_are_not_read(tmp_path):
