@@ -6,6 +6,7 @@ from dataclasses import replace
 from mdabench.datasets.own.settings import SideSettings, SimilarityFile
 from mdabench.harness.audit import SUSPECT, Audit, LeakError, audit
 from mdabench.harness.data import Dataset
+from mdabench.harness.errors import InputError
 from mdabench.harness.similarity import Recipe, Similarity
 
 _WAYS_OUT = (
@@ -56,6 +57,13 @@ def screen(data: Dataset, sides: Sequence[SideSettings]) -> Dataset:
         error = LeakError("\n".join(refusals))
         error.dataset = screened
         raise error
+    for side, other in (kept, kept[::-1]):
+        for name, one in side.items():
+            if isinstance(one, Recipe) and isinstance(other.get(one.basis), Recipe):
+                raise InputError(
+                    f"'{name}' needs a basis that does not depend on the links, and '{one.basis}' "
+                    "was computed from them. Choose another basis."
+                )
     return screened
 
 

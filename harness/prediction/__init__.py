@@ -9,6 +9,7 @@ import numpy as np
 
 from mdabench.harness.data import Dataset
 from mdabench.harness.errors import InputError, unknown
+from mdabench.harness.experiment import LEAK_MARK
 from mdabench.harness.knowledge import Annotation, Knowledge, Place
 from mdabench.harness.loading import DatasetLike, find_source, load_dataset
 from mdabench.harness.names import mirna_stem
@@ -79,7 +80,7 @@ def predict(
         for at in (columns if columns or rows else range(data.shape[1]))
     ] + [lister.ranking("mirna", at) for at in rows]
     predictions = Predictions(
-        dataset=source.label,
+        dataset=source.label + LEAK_MARK * bool(data.leaks),
         method=packed.label,
         seed=seed,
         labels=data.labels,

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
 from layouts import load, toml
-from mdabench.harness import InputError, Recipe, inspect, run
+from mdabench.harness import InputError, Recipe, inspect, predict, run
 from support import cli, real_data
 
 _rng = np.random.default_rng(0)
@@ -116,6 +116,22 @@ def test_inspect_shows_the_evidence_of_a_refusal(described):
     shown = cli("inspect", described(_filled_in(30))).stdout
     assert "A run refuses this data set" in shown
     assert "Spearman" in shown
+
+
+def test_a_basis_that_came_from_the_links_is_refused_before_any_fit(described):
+    path = described(FROM_LINKS["cosine"])
+    with path.open("a") as stream:
+        stream.write('diseases.similarities.functional = {recipe = "misim", basis = "given"}')
+    with pytest.raises(InputError, match=r"'functional' needs a basis .* 'given' was computed"):
+        load(path)
+
+
+def test_predictions_and_exported_folds_are_marked_as_leaking(described, tmp_path):
+    path = described(FROM_LINKS["cosine"], keep_leak=True)
+    predict(path, "degree", top=1, annotation="none", out=tmp_path / "lists")
+    assert "data (LEAKING)" in (tmp_path / "lists" / "predictions.html").read_text()
+    done = cli("splits", "--dataset", path, "--folds", 2, "--out", tmp_path / "folds")
+    assert "data (LEAKING)" in done.stdout
 
 
 def test_the_shipped_matrices_of_550_mirnas(tmp_path):

@@ -35,7 +35,8 @@ def command(
     )
     index = splits(experiment, out=out, similarities=similarities, **settings)
     print(
-        f"Wrote {len(index)} folds to {out}: inputs in training/, labels in test/, and folds.csv.\n"
+        f"Wrote {len(index)} folds of {', '.join(index['dataset'].unique())} to {out}: "
+        "inputs in training/, labels in test/, and folds.csv.\n"
         "Save each fold's scores in one folder as FINGERPRINT.csv, after its fingerprint.txt.\n"
         "Then add --method 'scores[folder=FOLDER]' to a run with these same options."
     )
