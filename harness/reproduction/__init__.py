@@ -47,7 +47,7 @@ def sections(
         if "study" in part:
             from mdabench.harness.reproduction.case_studies import case_study
 
-            section = case_study(part)
+            section = case_study(part, options.get("timeout"))
         elif "networks" in part:
             section = network_sizes(part)
         else:

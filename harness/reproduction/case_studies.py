@@ -18,9 +18,9 @@ _KEY = (
 )
 
 
-def case_study(part: dict[str, Any]) -> Section:
+def case_study(part: dict[str, Any], timeout: float | None = None) -> Section:
     """`study` holds arguments of `predict`, and `published` the paper's count for each row."""
-    settings = dict(part["study"])
+    settings = part["study"] | {"timeout": timeout}
     published, note = settings.pop("published"), settings.pop("note")
     try:
         runs = {

@@ -29,6 +29,11 @@ names = ["table 2"]
 title = "A failure"
 metrics = ["auc"]
 runs = [{{ methods = ["katz[mirna_similarity=absent]"] }}]
+
+[[parts]]
+names = ["case-studies"]
+title = "Lists"
+study = {{ dataset = "{TINY}", method = "endless.py", published = {{}}, note = "" }}
 """
 
 
@@ -61,6 +66,16 @@ def test_a_table_sets_the_published_figures_beside_those_of_a_plain_run(paper, t
 def test_a_failed_row_is_named(paper):
     (section,) = reproduce(paper, parts=["table 2"], jobs=1)
     assert "absent" in section.failures[0]
+
+
+def test_the_timeout_ends_a_case_study(paper, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "endless.py").write_text(
+        "import time\nfrom mdabench.harness import Method\n"
+        "class Endless(Method):\n    def predict(self, data): time.sleep(60)"
+    )
+    (section,) = reproduce(paper, parts=["case-studies"], timeout=0.1)
+    assert "0.1" in section.failures[0]
 
 
 def test_a_users_file_is_not_replaced(paper, tmp_path):
