@@ -133,7 +133,8 @@ def _data_gaps(ours: Board, theirs: Board) -> str:
         _gaps(ours.data, theirs.data, sizes),
     )
     if ours.data["links_fingerprint"] == theirs.data["links_fingerprint"]:
-        return ", ".join(filter(None, [*gaps, "same links, other similarities"]))
+        rest = "same links, but other similarities, dates or letter case"
+        return ", ".join(filter(None, [*gaps, rest]))
     return ", ".join(filter(None, gaps)) or "as many links, but not the same ones"
 
 

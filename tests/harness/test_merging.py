@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
-from mdabench.harness import InputError, Method, Results, report, run
+from mdabench.harness import InputError, Method, Results, load_dataset, report, run
 from mdabench.harness.output import write_run
 from support import TINY, cli
 
@@ -97,6 +98,12 @@ def test_other_folds_or_data_are_refused_by_name(stored, tmp_path, settings, nam
     with pytest.raises(InputError, match=named):
         report(first, second, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_other_dates_are_not_blamed_on_similarities_alone(stored):
+    data = load_dataset(TINY)
+    with pytest.raises(InputError, match=r"same links, but other .*dates"):
+        report(stored("dated", datasets=data), stored("not", datasets=replace(data, dates=None)))
 
 
 def test_the_same_data_merge_under_any_label_and_other_boards_stay_apart(stored):
