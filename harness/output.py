@@ -2,10 +2,12 @@
 
 import json
 import tempfile
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from mdabench.harness.arrays import file_digest
 from mdabench.harness.errors import InputError
 from mdabench.harness.parameters import Configurable
 from mdabench.harness.registry import registry
@@ -62,6 +64,8 @@ def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> N
             str(path.relative_to(staged)) for path in staged.rglob("*") if path.is_file()
         )
         earlier = check_destination(out, names)
+        checksums = {name: file_digest(staged / name) for name in names}
+        _keep_edited(out, earlier)
 
         def write_record(record: dict[str, Any]) -> None:
             write_atomically(out / RECORD, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
@@ -74,7 +78,17 @@ def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> N
         for name in names:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             (staged / name).replace(out / name)
-        write_record({**results.record, "mdabench_files": [RECORD, *names]})
+        write_record({**results.record, "mdabench_files": [RECORD, *names], "checksums": checksums})
+
+
+def _keep_edited(out: Path, owned: set[str]) -> None:
+    """Move aside what the user has changed since it was written, such as a bibliography."""
+    record = json.loads((out / RECORD).read_text(encoding="utf-8")) if owned else {}
+    for name, written in record.get("checksums", {}).items():
+        path = out / name
+        if name in owned and (now := file_digest(path)) and now != written:
+            kept = path.replace(path.with_stem(f"{path.stem}.edited-{now[:6]}"))
+            warnings.warn(f"{path} had been edited, so it is kept as {kept.name}.", stacklevel=1)
 
 
 def _write_reports(results: "Results", folder: Path, slow_reports: bool) -> dict[str, str]:

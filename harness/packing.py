@@ -19,7 +19,7 @@ from mdabench.harness.method import Method
 from mdabench.harness.pickling import Identity, dumps, has_no_file
 from mdabench.harness.registry import registry
 from mdabench.harness.sources import Source, is_installed, trace_code
-from mdabench.harness.spec import parse_spec
+from mdabench.harness.spec import names_a_file, parse_spec
 
 MethodLike: TypeAlias = str | Path | Method | type[Method]
 _FILE_MODULE = "mdabench_method_file"
@@ -61,6 +61,11 @@ def pack_method(method: MethodLike, label: str | None = None) -> PackedMethod:
         name, values = parse_spec(str(method))
         if name.casefold().endswith(".py"):
             return _pack_file(Path(name), values, label)
+        if Path(name).suffix and names_a_file(name):
+            raise InputError(
+                f"{name} is no Python file. Run another language as "
+                f"program[command='INTERPRETER {name}']."
+            )
         method = registry().load("methods", name)(**values)
     if isinstance(method, type) and issubclass(method, Method):
         method = method()

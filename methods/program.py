@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from mdabench.harness import InputError, Method, TrainingData
@@ -15,7 +16,7 @@ from mdabench.harness.exchange import CODE_SUFFIXES, read_scores, write_training
 from mdabench.harness.spec import names_a_file
 
 _PLACEHOLDERS = ("{training}", "{scores}")
-_INNER_WORD = re.compile(r"""(?<=')[^']+(?=')|(?<=")[^"]+(?=")""")
+_INNER_WORD = re.compile(r"""(?<=')[^'\n]+(?=')|(?<=")[^"\n]+(?=")""")
 _QUOTED_LINES = 8
 _QUOTED_CHARACTERS = 1000
 
@@ -49,7 +50,7 @@ class Program(Method):
             return read_scores(scores, data)
 
     def files(self) -> list[Path]:
-        """The executable, the files that the command names, the code near them, and `needs`."""
+        """The executable, what the command names, the code near it, `needs`, and all they quote."""
         executable, *arguments = self._words()
         if (found := shutil.which(executable)) is None:
             raise InputError(
@@ -61,7 +62,7 @@ class Program(Method):
         values += [inner for word in arguments for inner in _INNER_WORD.findall(word)]
         named = [Path(word) for word in (executable, *values) if names_a_file(word)]
         # MATLAB finds functions by file name, so a command need not name any of its code.
-        scripts = [path for path in named if path.suffix.casefold() in CODE_SUFFIXES]
+        scripts = list(filter(_is_code, named))
         folders = {Path(), *(path.parent for path in scripts)}
         folders.update(map(Path, filter(os.path.isdir, values)))
         suffixes = {path.suffix.casefold() for path in scripts} or CODE_SUFFIXES
@@ -72,7 +73,7 @@ class Program(Method):
             if path.suffix.casefold() in suffixes and path.is_file()
         ]
         needed = [file for need in self.needs for file in _files_in(Path(need))]
-        return [Path(found), *sorted({*named, *beside, *needed})]
+        return [Path(found), *sorted(_with_quoted({*named, *beside, *needed}))]
 
     def _words(self) -> list[str]:
         try:
@@ -91,6 +92,26 @@ class Program(Method):
             else:
                 words.append(str(path))
         return words
+
+
+def _is_code(path: Path) -> bool:
+    return path.suffix.casefold() in CODE_SUFFIXES
+
+
+def _with_quoted(files: set[Path]) -> set[Path]:
+    """Add each file, and the code in each subfolder, whose name the code has in quotes."""
+    waiting = [file for file in files if _is_code(file) and file.is_file()]
+    while waiting:
+        script = waiting.pop()
+        words = set(_INNER_WORD.findall(script.read_text("utf-8", "replace")))
+        for base, word in product({Path(), script.parent}, words):
+            path = Path(os.path.normpath(base / word))
+            found = {path} if names_a_file(str(path)) else set()
+            if base in path.parents and ".." not in Path(word).parts and os.path.isdir(path):  # noqa: PTH112
+                found = set(filter(_is_code, _files_in(path)))
+            waiting += filter(_is_code, found - files)
+            files |= found
+    return files
 
 
 def _files_in(path: Path) -> list[Path]:

@@ -115,6 +115,7 @@ class Predictions:
             for rank, one in enumerate(ranking.candidates, 1)
         ]
         table = pd.DataFrame(rows, columns=None if rows else ["list", "rank", "mirna", "disease"])
+        table = table.assign(method=self.method, dataset=self.dataset)
         return table.astype({"pubmed_articles": "Int64"} if "pubmed_articles" in table else {})
 
     def _row(self, ranking: Ranking, rank: int, one: Candidate) -> dict[str, Any]:
@@ -149,7 +150,7 @@ class Predictions:
                 row |= dict(zip(_COUNTS, (*one.confirmed, one.confirmable), strict=True))
             rows.append(row | {"checked_against": by_source(one.matched)})
         columns = ["list", "known_links", "listed", "checked", *_COUNTS, "checked_against"]
-        table = pd.DataFrame(rows, columns=columns)
+        table = pd.DataFrame(rows, columns=columns).assign(method=self.method, dataset=self.dataset)
         return table.astype({"confirmed": "Int64", "confirmable": "Int64"})
 
 

@@ -237,6 +237,15 @@ def test_out_replaces_an_earlier_run_and_keeps_what_lies_beside_it(project, undi
     assert (project.metrics, (project.out / "notes.txt").read_text()) == (undisturbed, "mine")
 
 
+def test_an_edited_output_is_kept(project, undisturbed):
+    project.run()
+    (project.out / "leaderboard.md").write_text("my remarks")
+    with pytest.warns(UserWarning, match="had been edited"):
+        project.run()
+    assert [path.read_text() for path in project.out.glob("*.edited-*")] == ["my remarks"]
+    assert "degree" in (project.out / "leaderboard.md").read_text()
+
+
 def test_stored_files_have_a_format_and_hold_no_pickles(project, empty_store):
     project.run()
     assert json.loads((project.out / "run.json").read_text())["format"] == 1

@@ -1,6 +1,13 @@
+from dataclasses import replace
+
+import pandas as pd
+
+from mdabench.harness import load_dataset, predict
+from support import TINY
+
 """predictions.html, driven in headless Chromium."""
 
-from mdabench.harness import Dataset, predict
+from mdabench.harness import Dataset
 
 MARKUP = '</script><img src=x onerror=alert(1)> "$data" & more'
 
@@ -32,3 +39,9 @@ def test_the_page_shows_each_list_and_keeps_names_as_text(browser, tmp_path):
     assert page.text_content("#detail h2") == f"<b>d and {MARKUP}"
     page.close()
     assert trouble == []
+
+
+def test_both_tables_say_that_the_data_leak(tmp_path):
+    predict(replace(load_dataset(TINY), exposes_links=True), "katz", top=1, out=tmp_path)
+    for name in ("predictions.csv", "predictions-summary.csv"):
+        assert set(pd.read_csv(tmp_path / name)["dataset"]) == {"in-memory (LEAKING)"}

@@ -267,3 +267,25 @@ def test_faulty_scores_are_refused_with_the_cause(cold, message, layout):
     Path("scores.csv").write_text(layout(table))
     with pytest.raises(InputError, match=rf"^scores\.csv.*{message}"):
         read_scores(Path("scores.csv"), data)
+
+
+def test_files_that_a_script_quotes_count_as_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {
+        "main.sh": "source 'lib/first.sh'; ls '.' '/' '..' 'tools'",
+        "lib/first.sh": "cat \"weights.csv\" 'lib/first.sh'",
+        "lib/weights.csv": "",
+        "tools/deep/second.sh": "",
+        "other/unused.sh": "",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    _, *found = Program(command="sh main.sh").files()
+    assert set(map(str, found)) == texts.keys() - {"other/unused.sh"}
+
+
+def test_a_script_given_as_a_method_points_to_program(tmp_path):
+    (tmp_path / "mine.R").touch()
+    with pytest.raises(InputError, match=r"program\[command="):
+        run(methods=str(tmp_path / "mine.R"))
