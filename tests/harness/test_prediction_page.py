@@ -1,13 +1,11 @@
+"""predictions.html, driven in headless Chromium."""
+
 from dataclasses import replace
 
 import pandas as pd
 
-from mdabench.harness import load_dataset, predict
+from mdabench.harness import Dataset, load_dataset, predict
 from support import TINY
-
-"""predictions.html, driven in headless Chromium."""
-
-from mdabench.harness import Dataset
 
 MARKUP = '</script><img src=x onerror=alert(1)> "$data" & more'
 
