@@ -51,7 +51,7 @@ def compared(part: dict[str, Any], runs: list[Results]) -> Section:
         notes += [
             _test(board, metric, *part["tested"])
             for board in boards
-            if not board.failures
+            if set(part["tested"]) <= set(board.ranking)
             for metric in part["metrics"]
         ]
     notes += dict.fromkeys(f"LEAKING: {leak}." for board in boards for leak in board.data["leaks"])
@@ -137,9 +137,9 @@ def _published(part: dict[str, Any], words: set[str]) -> list[Any]:
 
 def _test(board: Board, metric: str, method: str, against: str) -> str:
     measure = _measure(metric)
-    test = board.tests["reference", measure, against, method]
+    test = board.family(measure, against, [method])[method]
     return (
-        f"{measure.title}, {method} minus {against}: {-test['difference']:+.4f}, "
+        f"{measure.title}, {method} minus {against}: {test['difference']:+.4f}, "
         f"Wilcoxon p {test['p_wilcoxon']:.3g}, "
         f"corrected t-test p {p_value(test['p_corrected_t'])}, unadjusted."
     )

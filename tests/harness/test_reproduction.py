@@ -31,6 +31,13 @@ metrics = ["auc"]
 runs = [{{ methods = ["katz[mirna_similarity=absent]"] }}]
 
 [[parts]]
+names = ["test"]
+title = "A paired test"
+metrics = ["auc"]
+tested = ["random", "katz"]
+runs = [{{ methods = ["katz"] }}, {{ methods = ["katz", "random"] }}]
+
+[[parts]]
 names = ["case-studies"]
 title = "Lists"
 study = {{ dataset = "{TINY}", method = "endless.py", published = {{}}, note = "" }}
@@ -61,6 +68,13 @@ def test_a_table_sets_the_published_figures_beside_those_of_a_plain_run(paper, t
         [False, False],
     ]
     assert expected[0] in (tmp_path / "out" / "table-1.md").read_text()
+
+
+def test_two_methods_are_tested_in_the_run_that_has_both(paper):
+    (section,) = reproduce(paper, parts=["test"], jobs=1)
+    (note,) = section.notes
+    assert "random minus katz: -0." in note
+    assert "Wilcoxon p 0.25," in note  # Three folds lost out of three.
 
 
 def test_a_failed_row_is_named(paper):
