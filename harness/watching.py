@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from importlib.util import source_from_cache
+from importlib.util import find_spec, source_from_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,14 @@ from mdabench.harness.arrays import file_digest
 from mdabench.harness.sources import is_installed
 
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/etc/", "/bin/", "/usr/bin/", "/usr/lib", "/usr/share/")
+_OWN_PARTS = ("harness", "datasets", "protocols", "methods", "reports")
 _EVENTS = frozenset({"open", "subprocess.Popen", "sqlite3.connect", "ctypes.dlopen"})
 _watchers: list["_Watcher"] = []
 
 
 class _Watcher:
     def __init__(self, ignored_folder: Path, packages: Sequence[str]) -> None:
-        ours = [ignored_folder, *_own_folders(len(sys.modules))]
-        self._ignored = (*_SYSTEM_FOLDERS, *(f"{folder}{os.sep}" for folder in ours))
+        self._ignored = (*_SYSTEM_FOLDERS, f"{ignored_folder}{os.sep}", *_own_folders())
         self._packages = tuple(f"{folder}{os.sep}" for folder in packages)
         self._seen: set[str] = set()
         self.checksums: dict[Path, str | None] = {}
@@ -66,10 +66,10 @@ def files_read(
 
 
 @cache
-def _own_folders(modules_loaded: int) -> list[str]:
-    """Searching the modules costs more than a quick fit, so it waits until there are more."""
-    packages = [module for name, module in sys.modules.items() if name.startswith("mdabench.")]
-    return [place for package in packages for place in getattr(package, "__path__", ())]
+def _own_folders() -> list[str]:
+    """mdabench's own source is in the key already, wherever the run starts from."""
+    specs = filter(None, (find_spec(f"mdabench.{part}") for part in _OWN_PARTS))
+    return [f"{place}{os.sep}" for spec in specs for place in spec.submodule_search_locations or ()]
 
 
 @cache

@@ -291,3 +291,11 @@ def test_a_relative_store_stays_put_when_a_fit_runs_in_another_folder(tmp_path, 
     method_file(folder, body)
     (folder / "plan.toml").write_text(f'datasets = "{TINY}"\nmethods = "mine.py"\nfolds = 2')
     assert str(tmp_path / "store") in run("study/plan.toml", jobs=1).failures.cause.item()
+
+
+def test_built_in_fits_are_reused_from_another_folder(empty_store, tmp_path, monkeypatch):
+    for folder in (tmp_path / "first", tmp_path / "second" / "deeper"):
+        folder.mkdir(parents=True)
+        monkeypatch.chdir(folder)
+        (board,) = run(datasets=TINY, methods="katz", folds=2, jobs=1).record["boards"]
+    assert [one["from_store"] for one in board["methods"].values()] == [2, 2]
