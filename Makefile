@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+BOARDS := hmdd-v3.2 hmdd-v4.0 temporal
 
-.PHONY: demo test test-slow lint gate benchmark
+.PHONY: demo test test-slow lint gate benchmark leaderboard
 
 demo: .venv/installed
 	$(BIN)/mdabench run --method katz --method rwrh --method grnmf --method random --out runs/demo
@@ -27,6 +28,12 @@ gate: .venv/installed
 benchmark: .venv/installed-dev
 	$(INSTALL) '.[benchmark]'
 	$(BIN)/pytest tests/benchmarks/test_*.py --benchmark-columns=min,median,rounds
+
+leaderboard: .venv/installed-dev
+	for board in $(BOARDS); do \
+	  $(BIN)/mdabench run docs/leaderboard/$$board.toml --out runs/$$board || exit; \
+	done
+	$(BIN)/mdabench report $(BOARDS:%=runs/%) --out docs/leaderboard
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
