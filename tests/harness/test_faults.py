@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
+from subprocess import PIPE
 
 import psutil
 import pytest
@@ -61,7 +63,9 @@ class Project:
 
     def start(self, out=None):
         command = command_line(*self.arguments, "--jobs", 1, "--out", out or self.out)
-        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        # Tests started as a shell's background job ignore Ctrl-C, and so would the run.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=heed)
 
     def hanging(self):
         note = self.folder / "hanging"
