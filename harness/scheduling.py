@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Protocol
 
@@ -16,6 +15,7 @@ from mdabench.harness.packing import PackedMethod
 from mdabench.harness.pool import JobError, Shared
 from mdabench.harness.sources import trace_code
 from mdabench.harness.store import Entry, Store
+from mdabench.harness.watching import unchanged
 
 
 class Pool(Protocol):
@@ -75,7 +75,7 @@ class Fit:
 class Scheduler:
     def __init__(self, store: Store, pool: Pool) -> None:
         self._store, self._pool = store, pool
-        self._checksum = cache(lambda folder, name: file_digest(Path(folder, name)))
+        self._checksum = cache(file_digest)
         self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self._running: dict[Future[Any], tuple[list[Fit], Entry | None]] = {}
 
@@ -105,8 +105,7 @@ class Scheduler:
     def _current(self, kind: str, key: str, fit: Fit) -> Entry | None:
         """A stored entry, unless a file that its method read has changed since."""
         entry, folder = self._store.get(kind, key), fit.method.working_folder
-        read = entry.facts["files"].items() if entry else ()
-        return entry if all(self._checksum(folder, name) == was for name, was in read) else None
+        return entry if entry and unchanged(entry.facts["files"], folder, self._checksum) else None
 
     def _recall(self, fit: Fit) -> bool:
         fit.outcome = self._current("evaluations", fit.evaluation_key, fit)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec, source_from_cache
@@ -63,6 +63,15 @@ def files_read(
     for path, checksum in watcher.checksums.items():
         if checksum is None or path.is_file():  # Otherwise it was the fit's own scratch file.
             checksums[str(path)] = checksums[os.path.relpath(path, working_folder)] = checksum
+
+
+def unchanged(
+    checksums: Mapping[str, str | None],
+    working_folder: str,
+    checksum: Callable[[Path], str | None] = file_digest,
+) -> bool:
+    """Whether the files that `files_read` listed are still as they were."""
+    return all(checksum(Path(working_folder, name)) == was for name, was in checksums.items())
 
 
 @cache

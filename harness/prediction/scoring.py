@@ -19,6 +19,7 @@ from mdabench.harness.packing import PackedMethod
 from mdabench.harness.pool import Slot
 from mdabench.harness.store import Entry, Store
 from mdabench.harness.training import TrainingData
+from mdabench.harness.watching import unchanged
 
 _PART = "part "
 
@@ -35,7 +36,7 @@ def fitted(dataset: Dataset, method: PackedMethod, seed: int, timeout: float | N
     store = Store()
     key = digest(method.fingerprint, dataset.fingerprint, seed, file_digest(Path(__file__)))
     entry = store.get("predictions", key)
-    if not entry or any(file_digest(Path(at)) != was for at, was in entry.facts["files"].items()):
+    if not entry or not unchanged(entry.facts["files"], method.working_folder):
         with closing(Slot()) as worker:
             entry = worker.call(timeout, _fit, dataset, method, seed)
         store.put("predictions", key, entry)
