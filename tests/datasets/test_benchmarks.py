@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import rdata
 from numpy.testing import assert_allclose
 
 from mdabench.datasets.mesh import Mesh
 from mdabench.datasets.mirbase import MirBase
-from mdabench.datasets.targets import shared_targets
+from mdabench.datasets.targets import MIRTARBASE, mirtarbase, shared_targets
 from mdabench.harness import inspect, load_dataset, run
 from mdabench.harness.names import mirna_stem
 from mdabench.harness.recipes import misim
@@ -95,6 +96,15 @@ def test_mirbase_resolves_copies_arms_and_families():
     sequence = base.sequence_similarity(names).block(names)
     assert sequence[0, 1] > sequence[0, 2] > sequence[0, 3] == 0
     assert base.family_similarity(names).block(names)[0].tolist() == [1, 1, 0, 0]
+
+
+@pytest.mark.filterwarnings("ignore:Missing constructor")
+def test_mirtarbase_is_read_as_rdata_reads_it():
+    (table,) = rdata.read_rda(real_data(MIRTARBASE)).values()
+    expected = set(zip(table["miRNA"].str.casefold(), table["Target"], strict=True))
+    pairs = {(mirna, gene) for mirna, genes in mirtarbase().items() for gene in genes}
+    assert len(expected) == 380_627
+    assert not pairs ^ expected
 
 
 def test_shared_targets_divide_by_the_larger_set():

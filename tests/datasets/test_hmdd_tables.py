@@ -2,21 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mdabench.datasets import targets
 from mdabench.harness import InputError, load_dataset
 from mdabench.harness.folds import Split
 from mdabench.protocols.cross_validation import BothCold
 from mdabench.protocols.temporal import Temporal
 from support import real_data
-
-
-@pytest.fixture(scope="module", autouse=True)
-def mirtarbase_read_once():
-    real_data(targets.MIRTARBASE)
-    table = targets.mirtarbase()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(targets, "mirtarbase", lambda: table)
-        yield
 
 
 @pytest.fixture(scope="module")
