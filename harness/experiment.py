@@ -13,6 +13,7 @@ from mdabench.harness.arrays import Ints, digest, generator
 from mdabench.harness.data import Dataset
 from mdabench.harness.errors import InputError, unknown
 from mdabench.harness.evaluation import METRICS
+from mdabench.harness.fitting import Turn
 from mdabench.harness.folds import Fold, Protocol, Split
 from mdabench.harness.loading import DatasetLike, DataSource, find_source, load_dataset
 from mdabench.harness.negatives import NEGATIVE_SETS
@@ -152,6 +153,10 @@ class Contest:
                     )
                 folds[repeat, number] = fold
         return folds
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [Turn(fold, self.experiment.seed, *place) for place, fold in self.folds.items()]
 
     def _why_empty(self, fold: Fold) -> str:
         dates, later = self.dataset.dates, len(fold.links) + len(fold.ignored_links)

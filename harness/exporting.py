@@ -1,7 +1,7 @@
 """Exports an experiment's folds, for scores that are made elsewhere."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,8 @@ def splits(
     out = Path(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not an empty folder. Choose another --out folder.")
-    turns = list(_turns(planned(experiment, settings)))
+    contests = planned(experiment, settings).contests()
+    turns = [(contest, turn) for contest in contests for turn in contest.turns]
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
         staged = Path(scratch)
@@ -49,12 +50,6 @@ def splits(
         for name in ("training", "test", "folds.csv"):
             (staged / name).rename(out / name)
     return index
-
-
-def _turns(plan: Experiment) -> Iterator[tuple[Contest, Turn]]:
-    for contest in plan.contests():
-        for place, fold in contest.folds.items():
-            yield contest, Turn(fold, plan.seed, *place)
 
 
 def _export(

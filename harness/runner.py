@@ -13,7 +13,6 @@ from mdabench.harness.capacity import default_workers
 from mdabench.harness.errors import InputError, require_extra, unknown
 from mdabench.harness.experiment import Experiment
 from mdabench.harness.experiment_file import read_experiment
-from mdabench.harness.fitting import Turn
 from mdabench.harness.output import check_destination, write_run
 from mdabench.harness.pool import LocalPool
 from mdabench.harness.scheduling import Fit, Pool, Scheduler
@@ -65,10 +64,10 @@ def run(
         pool = ClusterPool(scheduler, timeout)
     with closing(pool):
         fits = [
-            Fit(contest, method, Turn(fold, plan.seed, *place))
+            Fit(contest, method, turn)
             for contest in contests
             for method in methods
-            for place, fold in contest.folds.items()
+            for turn in contest.turns
         ]
         _follow(Scheduler(store, pool).complete(fits), len(fits))
 

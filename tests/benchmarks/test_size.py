@@ -8,7 +8,6 @@ import pytest
 
 from mdabench.harness import Experiment
 from mdabench.harness.capacity import memory_needed
-from mdabench.harness.fitting import Turn
 from mdabench.harness.packing import pack_method
 from mdabench.harness.pool import JobError, LocalPool
 from mdabench.harness.scheduling import Fit, Scheduler
@@ -35,7 +34,7 @@ def peak_bytes(pool):
 @pytest.mark.parametrize("size", SIZES)
 def test_one_fit(benchmark, report_line, size, name):
     contest, method = contest_on(size), pack_method(name)
-    fit = Fit(contest, method, Turn(contest.folds[0, 0], 0, 0, 0))
+    fit = Fit(contest, method, contest.turns[0])
     with closing(LocalPool(1, None)) as pool:
         benchmark.pedantic(list, [Scheduler(Store(bypass=True), pool).complete([fit])])
         assert not isinstance(fit.outcome, JobError), fit.outcome
