@@ -32,7 +32,7 @@ class Pool:
         return order[np.sort(firsts)]
 
     def tally(self, listed: Ints, hits: Floats, popularity: Floats) -> Tally:
-        if not len(listed):
+        if not hits.any():
             return Tally(0, 0.0, 0.0)
         order = self.ranked(popularity)
         cut = popularity[order[len(listed) - 1]]

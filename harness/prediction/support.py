@@ -54,8 +54,11 @@ class _Neighbours:
         """By the first of the data set's similarities that relates the entity to a linked one."""
         linked = self._linked[partner]
         for kind in self._kinds if len(linked) else ():
-            alike = self._similarities[kind][entity, linked]
-            best = np.argsort(-alike, kind="stable")[:MOST_NEIGHBOURS]
-            if found := [at for at in best if alike[at] > 0]:
-                return [Neighbour(self._names[linked[at]], float(alike[at]), kind) for at in found]
+            alike, found = self._similarities[kind][entity].take(linked), []
+            for _ in range(MOST_NEIGHBOURS):  # Quicker than sorting them all.
+                if (similarity := alike.item(best := alike.argmax())) > 0:
+                    found.append(Neighbour(self._names[linked.item(best)], similarity, kind))
+                    alike[best] = 0
+            if found:
+                return found
         return []
