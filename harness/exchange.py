@@ -58,9 +58,11 @@ def write_training(data: TrainingData, folder: Path, similarities: Sequence[str]
 
 def write_matrix(matrix: NDArray[Any], path: Path) -> None:
     """Keeps every digit. Spelling numbers is the slow part, so each is spelt only once."""
-    values, places = np.unique(matrix, return_inverse=True)
+    import pandas as pd
+
+    places, values = pd.factorize(matrix.ravel(), use_na_sentinel=False)
     spelt = np.array(list(map(repr, values.tolist())), dtype=object)
-    _write_lines((",".join(spelt[row].tolist()) for row in places), path)
+    _write_lines((",".join(spelt[row].tolist()) for row in places.reshape(matrix.shape)), path)
 
 
 def _write_lines(lines: Iterable[object], path: Path) -> None:
