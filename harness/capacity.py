@@ -11,7 +11,9 @@ from mdabench.harness.packing import PackedMethod
 from mdabench.harness.similarity import Similarity
 
 _PROCESS_BYTES = 300e6
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
+"""By controller: cgroup v2 names none."""
 
 
 def memory_needed(method: PackedMethod, dataset: Dataset) -> float:
@@ -27,12 +29,19 @@ def memory_needed(method: PackedMethod, dataset: Dataset) -> float:
 
 
 def total_memory() -> int:
-    limits = [path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.exists()]
+    """The machine's, or less where a container, SLURM or systemd sets a limit."""
+    limits = []
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+        _, controller, group = line.split(":", 2)
+        if name := _LIMIT_FILES.get(controller):
+            own = Path(group.lstrip("/"))
+            files = (_GROUPS / controller / level / name for level in (own, *own.parents))
+            limits += [file.read_text().strip() for file in files if file.exists()]
     return min([psutil.virtual_memory().total, *(int(one) for one in limits if one.isdigit())])
 
 
-def default_workers(methods: list[PackedMethod], datasets: list[Dataset]) -> int:
-    """One for each core that memory allows. Refuses a fit that could not run even alone."""
+def check_memory(methods: list[PackedMethod], datasets: list[Dataset]) -> float:
+    """The largest fit's bytes. Refuses a fit that could not run even alone."""
     needs = [
         (memory_needed(one, data), one.label, data.shape) for one in methods for data in datasets
     ]
@@ -43,5 +52,11 @@ def default_workers(methods: list[PackedMethod], datasets: list[Dataset]) -> int
             f"{label} needs about {most / 1e9:.1f} GB for {rows:,} x {columns:,} entities, "
             f"and this machine has {total / 1e9:.1f} GB."
         )
+    return most
+
+
+def default_workers(methods: list[PackedMethod], datasets: list[Dataset]) -> int:
+    """One for each core that memory allows."""
+    most, total = check_memory(methods, datasets), total_memory()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min(cores or 1, int(min(total, psutil.virtual_memory().available) // most)))

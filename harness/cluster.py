@@ -1,23 +1,29 @@
 """Runs the same jobs on a Dask cluster, which need not share a file system with the run."""
 
+import socket
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
+from uuid import uuid4
 
-from distributed import Client
+from distributed import Client, get_worker
 
 from mdabench.harness.errors import InputError
+from mdabench.harness.nodes import Setup
+from mdabench.harness.packing import PackedMethod
 from mdabench.harness.pool import JobError, Shared, Slot
 
-_CONNECTION_SECONDS = 10
+_CONNECTION_SECONDS, _POLL_SECONDS = 10, 0.2
 _per_thread = threading.local()
 
 
 class ClusterPool:
     def __init__(self, scheduler: Any, timeout: float | None) -> None:
-        self._timeout = timeout
+        self._run, self._timeout = uuid4().hex, timeout
         self._owns_client = isinstance(scheduler, str)
         self._client: Any = scheduler
         if self._owns_client:
@@ -33,10 +39,14 @@ class ClusterPool:
         self._pending: set[Any] = set()
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        if not self._shared and not self._client.nthreads():
+            warnings.warn("The cluster has no worker yet; waiting for one.", stacklevel=1)
         placed = [
             self._place(one) if isinstance(one, Shared) else _Sealed(one) for one in arguments
         ]
-        remote = self._client.submit(_in_slot, self._timeout, function, *placed, pure=False)
+        remote = self._client.submit(
+            _in_slot, self._run, self._timeout, function, *placed, pure=False
+        )
         self._pending.add(remote)
         local: Future[Any] = Future()
 
@@ -73,14 +83,53 @@ class _Sealed:
 
     def __init__(self, value: Any) -> None:
         self.value = value
+        inner = value.value if isinstance(value, Shared) else None
+        self.setup = Setup.here(inner) if isinstance(inner, PackedMethod) else None
+
+
+@lru_cache(maxsize=16)
+def _check_node(method: _Sealed) -> None:
+    assert method.setup
+    if gaps := method.setup.differences(Setup.here(method.value.value)):
+        raise JobError(
+            f"The node {socket.gethostname()} has {'; '.join(gaps)}. "
+            "Make the nodes match this machine, and restart their workers",
+            "",
+        )
 
 
 def _keep(sealed: _Sealed) -> _Sealed:
     return sealed
 
 
-def _in_slot(timeout: float | None, function: Callable[..., Any], *arguments: _Sealed) -> Any:
+def _in_slot(
+    run: str, timeout: float | None, function: Callable[..., Any], *arguments: _Sealed
+) -> Any:
     """A fit runs in a child of the Dask worker, with the same isolation as on one machine."""
-    if not hasattr(_per_thread, "slot"):
-        _per_thread.slot = Slot()
-    return _per_thread.slot.call(timeout, function, *(sealed.value for sealed in arguments))
+    for sealed in arguments:
+        if sealed.setup:
+            _check_node(sealed)
+    if getattr(_per_thread, "run", None) != run:
+        if hasattr(_per_thread, "slot"):
+            _per_thread.slot.close()
+        _per_thread.run, _per_thread.slot = run, Slot()
+    with _closed_if_cancelled(_per_thread.slot):
+        return _per_thread.slot.call(timeout, function, *(sealed.value for sealed in arguments))
+
+
+@contextmanager
+def _closed_if_cancelled(slot: Slot) -> Iterator[None]:
+    """Dask only marks a running task as cancelled, when its run is stopped or killed."""
+    worker, finished = get_worker(), threading.Event()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def watch() -> None:
+        while not finished.wait(_POLL_SECONDS):
+            if task.state == "cancelled":
+                slot.close()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -34,7 +34,7 @@ def splits(
     `test/ID.csv` holds the labels; `folds.csv` is the index.
     """
     out = Path(out)
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if out.exists() and (not out.is_dir() or set(out.iterdir()) - set(out.glob(".partial-*"))):
         raise InputError(f"{out} is not an empty folder. Choose another --out folder.")
     contests = planned(experiment, settings).contests()
     turns = [(contest, turn) for contest in contests for turn in contest.turns]

@@ -100,8 +100,7 @@ def observed(packed: PackedMethod, bypass: bool, facts: dict[str, Any]) -> Itera
     watched = files_read(store_root(), packed.packages, packed.working_folder)
     with watched as checksums, packed.unpacked() as method:
         # A built-in seeds torch itself; for others it must be there before `seed_globals` runs.
-        built_in = type(method).__module__.startswith("mdabench.")
-        if "torch" in packed.description["libraries"] and not built_in:
+        if "torch" in packed.description["libraries"] and not packed.built_in:
             import_module("torch")
         started, cpu_started = time.perf_counter(), _cpu_seconds()
         yield method

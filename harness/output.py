@@ -1,9 +1,11 @@
 """Writes a run's folder without ever replacing a file that is not a run's."""
 
+import errno
 import json
+import os
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from mdabench.harness.results import Results
 
 RECORD = "run.json"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _USUAL_FILES = (
     RECORD,
     "metrics.csv",
@@ -38,8 +41,13 @@ class Report(Configurable):
 
 def check_destination(out: Path, names: Iterable[str] = _USUAL_FILES) -> set[str]:
     """Refuse a folder in which these names are someone else's; return an earlier run's files."""
-    if any(place.exists() and not place.is_dir() for place in (out, *out.parents)):
-        raise InputError(f"{out} cannot be a folder, because a file is in its way.")
+    names = list(names)
+    for folder in {out, *((out / name).parent for name in names)}:
+        nearest = next(place for place in (folder, *folder.parents) if place.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{folder} cannot be a folder, because a file is in its way.")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"{nearest} cannot be written to. Choose another --out folder.")
     try:
         listed = json.loads((out / RECORD).read_text(encoding="utf-8"))["mdabench_files"]
     except (OSError, ValueError, KeyError, TypeError):
@@ -65,7 +73,9 @@ def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> N
         )
         earlier = check_destination(out, names)
         checksums = {name: file_digest(staged / name) for name in names}
-        _keep_edited(out, earlier)
+        before = json.loads((out / RECORD).read_text(encoding="utf-8")) if earlier else {}
+        written = before.get("checksums", {})
+        keep_edited(out, {name: written[name] for name in earlier & written.keys()})
 
         def write_record(record: dict[str, Any]) -> None:
             write_atomically(out / RECORD, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
@@ -81,12 +91,11 @@ def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> N
         write_record({**results.record, "mdabench_files": [RECORD, *names], "checksums": checksums})
 
 
-def _keep_edited(out: Path, owned: set[str]) -> None:
+def keep_edited(out: Path, checksums: Mapping[str, str]) -> None:
     """Move aside what the user has changed since it was written, such as a bibliography."""
-    record = json.loads((out / RECORD).read_text(encoding="utf-8")) if owned else {}
-    for name, written in record.get("checksums", {}).items():
+    for name, written in checksums.items():
         path = out / name
-        if name in owned and (now := file_digest(path)) and now != written:
+        if (now := file_digest(path)) and now != written:
             kept = path.replace(path.with_stem(f"{path.stem}.edited-{now[:6]}"))
             warnings.warn(f"{path} had been edited, so it is kept as {kept.name}.", stacklevel=1)
 
@@ -94,12 +103,17 @@ def _keep_edited(out: Path, owned: set[str]) -> None:
 def _write_reports(results: "Results", folder: Path, slow_reports: bool) -> dict[str, str]:
     failed = {}
     for name in registry().offers("reports"):
+        whole = set(folder.rglob("*"))
         try:
             report = registry().load("reports", name)
             if report.every_run or slow_reports:
                 report().write(results, folder)
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                raise
             failed[name] = f"{type(error).__name__}: {error}"
+            for fragment in filter(Path.is_file, set(folder.rglob("*")) - whole):
+                fragment.unlink()
     return failed
 
 

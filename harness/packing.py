@@ -41,6 +41,11 @@ class PackedMethod:
     packages: tuple[str, ...]
     """The folders of its installed packages, whose data files count as its own."""
     working_folder: str
+    built_in: bool
+    installed_modules: tuple[str, ...]
+    """Those of its modules that every worker has for itself."""
+    words: frozenset[str]
+    """What its code may ask the environment for."""
 
     @contextmanager
     def unpacked(self) -> Iterator[Method]:
@@ -122,13 +127,19 @@ def _pack(
     # Equal code in another folder may read other files.
     places = [str(folder), *sorted(source.path for source in foreign.values())]
     words = identity.words.union(*(re.findall(r"\w+", one.text) for one in foreign.values()))
+    asked = frozenset(words if words & {"environ", "getenv"} else ())
+    own = _users_own(code.sources)
     declared = {str(path): file_digest(Path(path)) for path in method.files()}
     if missing := [path for path, checksum in declared.items() if checksum is None]:
         raise InputError(f"{method.label} needs {missing[0]}, which is not a file.")
     return PackedMethod(
         label=label or method.label,
         fingerprint=digest(
-            code.fingerprint, identity.digest, list(declared.values()), places, _variables(words)
+            code.fingerprint,
+            identity.digest,
+            list(declared.values()),
+            places,
+            variables_named(asked),
         ),
         description={
             "name": method.name,
@@ -141,7 +152,7 @@ def _pack(
         prepares=type(method).prepare is not Method.prepare,
         tunable=bool(method.search_space),
         payload=payload,
-        sources=_users_own(code.sources),
+        sources=own,
         folder=str(folder) if folder else None,
         packages=tuple(
             str(Path(source.path).parent)
@@ -149,6 +160,9 @@ def _pack(
             if source.path.endswith("__init__.py") and is_installed(source.path)
         ),
         working_folder=str(Path.cwd()),
+        built_in=type(method).__module__.startswith("mdabench."),
+        installed_modules=tuple(sorted(code.sources.keys() - own.keys())),
+        words=asked,
     )
 
 
@@ -160,10 +174,7 @@ def _pinned(method: Method) -> Method:
     return pinned
 
 
-def _variables(words: set[str]) -> list[tuple[str, str]]:
-    """The environment variables that code with these words may read."""
-    if words.isdisjoint({"environ", "getenv"}):
-        return []
+def variables_named(words: frozenset[str]) -> list[tuple[str, str]]:
     return [(name, os.environ[name]) for name in sorted(words & os.environ.keys() - {"_"})]
 
 

@@ -5,15 +5,16 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from queue import LifoQueue
 from typing import Any, NamedTuple
 
 import cloudpickle
 
+from mdabench.harness.processes import SCRATCH, end_family
 from mdabench.harness.store import store_root
 from mdabench.harness.worker import Ref
 
@@ -31,59 +32,89 @@ class Shared(NamedTuple):
 
     key: str
     value: Any
+    taints: bool = False
+    """True for a user's code, whose process-wide settings must reach no other job."""
 
 
 class JobError(Exception):
     """A job raised, crashed or timed out. The arguments are the cause and the traceback."""
 
 
+class _Worker:
+    def __init__(self) -> None:
+        self.held: set[str] = set()
+        self.taints: set[str] = set()
+        self._scratch = tempfile.mkdtemp(prefix="mdabench-")
+        settings = {
+            "PYTHONPATH": os.pathsep.join(entry for entry in sys.path if entry),
+            "PYTHONHASHSEED": "0",
+            "MDABENCH_CACHE": str(store_root()),  # A fit may run in another folder.
+            SCRATCH: self._scratch,
+        }
+        watched, self._lifeline = os.pipe()
+        self.process = subprocess.Popen(
+            [sys.executable, "-Pc", f"from mdabench.harness.worker import serve; serve({watched})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_KEEP_MEMORY | os.environ | _ONE_THREAD | settings,
+            pass_fds=[watched],
+            start_new_session=True,
+        )
+        os.close(watched)
+        self._reaper = threading.Thread(target=self._reap, daemon=True)
+        self._reaper.start()
+
+    def _reap(self) -> None:
+        """A dead worker's children would outlive the run."""
+        self.process.wait()
+        end_family(self.process.pid, self._scratch)
+        os.close(self._lifeline)
+
+    def end(self) -> None:
+        if self.process.poll() is None:
+            end_family(self.process.pid, self._scratch)
+        self._reaper.join()
+
+
 class Slot:
     """One worker process, started on demand and replaced after a failure."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._held: set[str] = set()
+        self._worker: _Worker | None = None
         self._closed = False
         self._starting = threading.Lock()
 
-    def start(self) -> "subprocess.Popen[bytes]":
+    def _ready_for(self, taints: set[str]) -> _Worker:
         with self._starting:
             if self._closed:
                 raise JobError("The run was stopped", "")
-            if self._process is None or self._process.poll() is not None:
-                search_path = os.pathsep.join(entry for entry in sys.path if entry)
-                settings = {**_ONE_THREAD, "PYTHONPATH": search_path, "PYTHONHASHSEED": "0"}
-                settings["MDABENCH_CACHE"] = str(store_root())  # A fit may run in another folder.
-                self._held = set()
-                self._process = subprocess.Popen(
-                    [sys.executable, "-Pc", "from mdabench.harness.worker import serve; serve()"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=_KEEP_MEMORY | os.environ | settings,
-                    start_new_session=True,
-                )
-                threading.Thread(target=_reap, args=[self._process], daemon=True).start()
-            return self._process
+            if self._worker and self._worker.taints - taints:
+                self._worker.end()
+            if self._worker is None or self._worker.process.poll() is not None:
+                self._worker = _Worker()
+            self._worker.taints = taints
+            return self._worker
 
     def call(self, timeout: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
-        process = self.start()
+        shared = [one for one in arguments if isinstance(one, Shared)]
+        worker = self._ready_for({one.key for one in shared if one.taints})
+        process = worker.process
         assert process.stdin
         assert process.stdout
-        shared = {one.key: one.value for one in arguments if isinstance(one, Shared)}
-        sent = {key: value for key, value in shared.items() if key not in self._held}
+        sent = {one.key: one.value for one in shared if one.key not in worker.held}
         plain = [Ref(one.key) if isinstance(one, Shared) else one for one in arguments]
         expired = threading.Event()
 
         def expire() -> None:
             expired.set()
-            _kill(process)
+            worker.end()
 
-        timer = threading.Timer(timeout or 0, expire)
-        if timeout:
-            timer.start()
+        timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), expire)
         try:
             pickle.dump(cloudpickle.dumps((function, plain, sent)), process.stdin)
             process.stdin.flush()
+            if process.stdout.read(1) and timeout:
+                timer.start()
             succeeded, answer = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             status = process.wait()
@@ -91,7 +122,7 @@ class Slot:
             raise JobError(cause, "") from None
         finally:
             timer.cancel()
-        self._held = set(shared) if succeeded else set()
+        worker.held = {one.key for one in shared} if succeeded else set()
         if not succeeded:
             raise JobError(*answer)
         return answer
@@ -99,9 +130,8 @@ class Slot:
     def close(self) -> None:
         with self._starting:
             self._closed = True
-            if self._process and self._process.poll() is None:
-                _kill(self._process)
-                self._process.wait()
+            if self._worker:
+                self._worker.end()
 
 
 class LocalPool:
@@ -127,17 +157,6 @@ class LocalPool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for slot in self._slots:
             slot.close()
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-
-
-def _reap(process: "subprocess.Popen[bytes]") -> None:
-    """A dead worker's children would hold its pipe open, and outlive the run."""
-    process.wait()
-    _kill(process)
 
 
 def _death(status: int) -> str:

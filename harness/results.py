@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 
 import pandas as pd
 
-from mdabench.harness.arrays import Floats
+from mdabench.harness.arrays import Floats, file_digest
 from mdabench.harness.board import Board
 from mdabench.harness.errors import InputError
 from mdabench.harness.output import RECORD
@@ -95,6 +95,9 @@ class Results:
                 raise InputError(f"{folder} was written by a later mdabench. Upgrade to read it.")
             if "boards" not in record:
                 raise InputError(f"The run in {folder} was cut short. Run it again to finish it.")
+            for name in ("metrics.csv", "details.npz"):
+                if file_digest(folder / name) not in (None, record["checksums"][name]):
+                    raise ValueError(f"{name} was cut short or edited. Copy it anew, or run again.")
             numbers = {"repeat": int, "fold": int, "value": float}
             metrics = read_csv(folder / "metrics.csv", numbers)[METRIC_COLUMNS]
             entry = read_entry(folder / "details.npz")

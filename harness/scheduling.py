@@ -71,6 +71,10 @@ class Fit:
     def data(self) -> Shared:
         return Shared(self.contest.dataset.fingerprint, self.contest.dataset)
 
+    @property
+    def code(self) -> Shared:
+        return Shared(self.method.fingerprint, self.method, taints=not self.method.built_in)
+
 
 class Scheduler:
     def __init__(self, store: Store, pool: Pool) -> None:
@@ -95,7 +99,7 @@ class Scheduler:
             if prepared:
                 ready.append((group, prepared))
             else:
-                arguments = first.data, first.method, first.turn.fold, first.turn.seed
+                arguments = first.data, first.code, first.turn.fold, first.turn.seed
                 self._submit(group, None, fitting.prepare, *arguments)
         for group, prepared in ready:
             self._start(group, prepared)
@@ -117,10 +121,9 @@ class Scheduler:
 
     def _start(self, group: list[Fit], prepared: Entry) -> None:
         for fit in group:
-            method = Shared(fit.method.fingerprint, fit.method)
             shared = Shared(digest(fit.preparation_key, prepared.facts), prepared.arrays)
             self._submit(
-                [fit], prepared, fitting.fit, fit.data, method, shared, fit.turn, fit.tuning
+                [fit], prepared, fitting.fit, fit.data, fit.code, shared, fit.turn, fit.tuning
             )
 
     def _submit(

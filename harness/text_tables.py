@@ -61,15 +61,14 @@ class TextTable(Table):
             raise self.error(f"is not a whole gzip file ({error}).") from None
 
     def _check_length(self) -> None:
-        """Count lines without parsing them, for as long as the whole looks set to pass a limit."""
+        """Count lines without parsing them, until the whole is plainly past a limit."""
         size, lines, characters = self.path.stat().st_size, 0, 0
         with self._open() as (text, file):
             while chunk := text.read(_LONGEST_LINE):
                 lines, characters = lines + chunk.count("\n"), characters + len(chunk)
                 scale = size / file.tell()
-                if lines * scale <= MOST_ROWS and characters * scale <= _MOST_BYTES:
-                    return
-                if characters > _ENOUGH_TO_ESTIMATE or lines > MOST_ROWS:
+                within = lines * scale <= MOST_ROWS and characters * scale <= _MOST_BYTES
+                if not within and (characters > _ENOUGH_TO_ESTIMATE or lines > MOST_ROWS):
                     raise self.error(
                         f"holds about {lines * scale:,.0f} lines and {characters * scale / 1e9:.1f}"
                         f" GB of text, past the limit of {MOST_ROWS:,} lines or "

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mdabench.harness.arrays import file_digest, generator
+from mdabench.harness.capacity import check_memory
 from mdabench.harness.data import Dataset
 from mdabench.harness.decoys import Decoy, decoys
 from mdabench.harness.errors import InputError
@@ -101,6 +102,7 @@ def verify(
         raise InputError(f"timeout must be above 0, not {timeout}.")
     packed = pack_method(method)
     (contest,) = Experiment(datasets=[dataset], candidates=candidates).contests()
+    check_memory([packed], [contest.dataset])
     examiner = _Examiner(packed, contest, timeout)
     problems = dict(examiner.findings())
     checks = [

@@ -2,12 +2,11 @@
 
 import os
 import pickle
-import queue
-import signal
 import sys
-import threading
 import traceback
 from typing import Any, NamedTuple
+
+from mdabench.harness.processes import guard
 
 
 class Ref(NamedTuple):
@@ -26,25 +25,22 @@ def describe(error: BaseException) -> tuple[str, str]:
     return cause, "".join(traceback.format_exception(error))
 
 
-def serve() -> None:
+def serve(lifeline: int) -> None:
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A method may print or ask for input; neither must touch the channel.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                inbox.put(pickle.load(jobs))
-        finally:  # The run has ended, however it did: take any child processes along.
-            os.killpg(0, signal.SIGKILL)
-
-    threading.Thread(target=listen, daemon=True).start()
+    for channel in (jobs, answers):  # Held open by a fork, it would hide this worker's death.
+        os.register_at_fork(after_in_child=channel.close)
+    guard(lifeline)
     held: dict[str, Any] = {}
-    while True:
+    while jobs.peek(1):
         try:
-            function, arguments, sent = pickle.loads(inbox.get())
+            try:
+                function, arguments, sent = pickle.loads(pickle.load(jobs))
+            finally:  # The timeout starts now, after the harness's own imports.
+                answers.write(b".")
+                answers.flush()
             keys = [argument.key for argument in arguments if isinstance(argument, Ref)]
             held = {key: sent[key] if key in sent else held[key] for key in keys}
             values = [held[one.key] if isinstance(one, Ref) else one for one in arguments]

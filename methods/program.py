@@ -13,6 +13,7 @@ from pathlib import Path
 from mdabench.harness import InputError, Method, TrainingData
 from mdabench.harness.arrays import Floats
 from mdabench.harness.exchange import CODE_SUFFIXES, read_scores, write_training
+from mdabench.harness.processes import SCRATCH
 from mdabench.harness.spec import names_a_file
 
 _PLACEHOLDERS = ("{training}", "{scores}")
@@ -35,7 +36,7 @@ class Program(Method):
     """Write only these, which saves time."""
 
     def predict(self, data: TrainingData) -> Floats:
-        with tempfile.TemporaryDirectory(prefix="mdabench-") as scratch:
+        with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH)) as scratch:
             training, scores = Path(scratch, "training"), Path(scratch, "scores.csv")
             write_training(data, training, self.similarities)
             done = subprocess.run(

@@ -32,3 +32,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError as error:
+        print(f"Error: The data do not fit in memory. {error}".strip(), file=sys.stderr)
+        sys.exit(2)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mdabench.harness.arrays import Arrays, Floats, digest, file_digest, generator
+from mdabench.harness.capacity import check_memory
 from mdabench.harness.data import Dataset
 from mdabench.harness.fitting import (
     checked_scores,
@@ -37,6 +38,7 @@ def fitted(dataset: Dataset, method: PackedMethod, seed: int, timeout: float | N
     key = digest(method.fingerprint, dataset.fingerprint, seed, file_digest(Path(__file__)))
     entry = store.get("predictions", key)
     if not entry or not unchanged(entry.facts["files"], method.working_folder):
+        check_memory([method], [dataset])
         with closing(Slot()) as worker:
             entry = worker.call(timeout, _fit, dataset, method, seed)
         store.put("predictions", key, entry)

@@ -1,6 +1,7 @@
 """Writes predictions as two CSV files and one self-contained page."""
 
 import json
+import re
 import tempfile
 from base64 import b64encode
 from hashlib import sha256
@@ -8,13 +9,15 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from mdabench.harness.arrays import file_digest
 from mdabench.harness.errors import InputError
-from mdabench.harness.output import check_destination
+from mdabench.harness.output import check_destination, keep_edited
 from mdabench.harness.prediction.results import Candidate, Predictions, Ranking
 from mdabench.harness.prediction.support import Neighbour
 
 PAGE, TABLE, SUMMARY = FILES = ("predictions.html", "predictions.csv", "predictions-summary.csv")
 _MARK = b'<meta name="generator" content="mdabench predict">'
+_CHECKSUMS = re.compile(rb'<meta name="checksums" content="(\w+) (\w+)">')
 
 
 def check_folder(out: Path) -> None:
@@ -34,14 +37,17 @@ def write_predictions(predictions: Predictions, out: Path) -> None:
     check_folder(out)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
-        Path(scratch, PAGE).write_text(_page(predictions), encoding="utf-8")
         write_csv(predictions.table, Path(scratch, TABLE))
         write_csv(predictions.summary, Path(scratch, SUMMARY))
+        checksums = " ".join(str(file_digest(Path(scratch, name))) for name in (TABLE, SUMMARY))
+        Path(scratch, PAGE).write_text(_page(predictions, checksums), encoding="utf-8")
+        if (out / PAGE).exists() and (earlier := _CHECKSUMS.search((out / PAGE).read_bytes())):
+            keep_edited(out, {TABLE: earlier[1].decode(), SUMMARY: earlier[2].decode()})
         for name in FILES:
             Path(scratch, name).replace(out / name)
 
 
-def _page(predictions: Predictions) -> str:
+def _page(predictions: Predictions, checksums: str) -> str:
     several = len(predictions.rankings) > 1
     content = {
         "context": f"{predictions.method}, fitted on every link of {predictions.dataset} "
@@ -60,6 +66,7 @@ def _page(predictions: Predictions) -> str:
     data = json.dumps(content, separators=(",", ":"), allow_nan=False)
     script = _asset("page.js")
     return Template(_asset("page.html")).substitute(
+        checksums=checksums,
         style=_asset("page.css"),
         data=data.replace("<", "\\u003c"),  # No name can then close the element.
         script=script,

@@ -4,111 +4,15 @@ import errno
 import json
 import os
 import signal
-import subprocess
-import sys
-import time
 import zipfile
-from functools import partial
 from pathlib import Path
-from subprocess import PIPE
 
-import psutil
+import numpy as np
 import pytest
 
+from faults import FOLDS, is_gone, wait_for
 from mdabench.harness import InputError, Method, Results, manage_store, run, store
-from support import TINY, cli, command_line
-
-# From its third fit on, the method runs $FAULT: a fault that is no part of any stored key.
-METHOD = """
-import os, signal, subprocess, sys, time
-from pathlib import Path
-from mdabench.harness import Method
-from helper import paths
-
-def hang():
-    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
-    (Path(os.environ["FITS"]).parent / "hanging").write_text(f"{os.getpid()} {child.pid}\\n")
-    time.sleep(120)
-
-class Mine(Method):
-    def predict(self, data):
-        with open(os.environ["FITS"], "a") as log:
-            log.write(".")
-            if log.tell() == 3:
-                log.flush()
-                eval(os.environ.get("FAULT", "None"))
-        return paths(data.associations) + data.rng.random(data.associations.shape)
-"""
-FOLDS = 4
-
-
-class Project:
-    def __init__(self, folder):
-        self.folder, self.out = folder, folder / "out"
-        (folder / "mine.py").write_text(METHOD)
-        (folder / "helper.py").write_text("def paths(links): return links @ links.T @ links")
-        self.arguments = [
-            "run",
-            "--dataset",
-            TINY,
-            "--method",
-            folder / "mine.py",
-            "--folds",
-            FOLDS,
-        ]
-
-    def run(self, **options):
-        settings = {"datasets": TINY, "methods": self.folder / "mine.py", "folds": FOLDS, "jobs": 1}
-        return run(**settings | {"out": self.out} | options)
-
-    def start(self, out=None):
-        command = command_line(*self.arguments, "--jobs", 1, "--out", out or self.out)
-        # Tests started as a shell's background job ignore Ctrl-C, and so would the run.
-        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=heed)
-
-    def hanging(self):
-        note = self.folder / "hanging"
-        wait_for(lambda: note.exists() and note.read_text().endswith("\n"))
-        return list(map(int, note.read_text().split()))
-
-    @property
-    def fits(self):
-        return (self.folder / "fits").stat().st_size
-
-    @property
-    def metrics(self):
-        return (self.out / "metrics.csv").read_bytes()
-
-
-def wait_for(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("waited a minute in vain")
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("undisturbed"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FITS", str(project.folder / "fits"))
-        project.run(bypass_store=True)
-    return project.metrics
-
-
-@pytest.fixture
-def project(tmp_path, empty_store, monkeypatch):
-    monkeypatch.setenv("FITS", str(tmp_path / "fits"))
-    return Project(tmp_path)
+from support import TINY, cli
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
@@ -216,38 +120,12 @@ def test_damaged_entries_are_computed_again(project, undisturbed, empty_store):
 
 def test_two_runs_share_one_store(project, undisturbed):
     outs = [project.folder / "one", project.folder / "two"]
-    for process in [project.start(out) for out in outs]:
+    for process in [project.start(out=out) for out in outs]:
         assert process.communicate()[1] == ""
     fits = project.fits
     project.run()
     assert project.fits == fits
     assert {(out / "metrics.csv").read_bytes() for out in [*outs, project.out]} == {undisturbed}
-
-
-@pytest.mark.parametrize("name", ["metrics.csv", "index.html", "run.json"])
-def test_out_never_replaces_a_users_file(project, name):
-    project.out.mkdir()
-    (project.out / name).write_text("mine")
-    with pytest.raises(InputError, match="no run wrote"):
-        project.run()
-    assert [path.read_text() for path in project.out.iterdir()] == ["mine"]
-    assert not (project.folder / "fits").exists()
-
-
-def test_out_replaces_an_earlier_run_and_keeps_what_lies_beside_it(project, undisturbed):
-    project.run(methods=())
-    (project.out / "notes.txt").write_text("mine")
-    project.run()
-    assert (project.metrics, (project.out / "notes.txt").read_text()) == (undisturbed, "mine")
-
-
-def test_an_edited_output_is_kept(project, undisturbed):
-    project.run()
-    (project.out / "leaderboard.md").write_text("my remarks")
-    with pytest.warns(UserWarning, match="had been edited"):
-        project.run()
-    assert [path.read_text() for path in project.out.glob("*.edited-*")] == ["my remarks"]
-    assert "degree" in (project.out / "leaderboard.md").read_text()
 
 
 def test_stored_files_have_a_format_and_hold_no_pickles(project, empty_store):
@@ -274,75 +152,47 @@ def test_pruning_removes_only_the_stores_own_unused_entries(project, empty_store
     assert [path for path in empty_store.rglob("*") if path.is_file()] == [stranger]
 
 
-def test_a_fit_that_cannot_fit_in_memory_is_refused_at_once():
-    class Greedy(Method):
-        def memory(self, mirnas, diseases):
-            return 5e15
-
-    with pytest.raises(InputError, match=r"greedy needs about 5000000\.\d GB"):
-        run(datasets=TINY, methods=Greedy)
-
-
-def test_the_default_number_of_workers_respects_memory():
-    from mdabench.harness import capacity, load_dataset
-    from mdabench.harness.packing import pack_method
-
-    class Large(Method):
-        def memory(self, mirnas, diseases):
-            return 0.6 * capacity.total_memory()
-
-    assert capacity.default_workers([pack_method(Large)], [load_dataset(TINY)]) == 1
+@pytest.mark.parametrize("options", ["process_group=0", "start_new_session=True"])
+def test_a_timeout_reaches_children_that_left_the_group(project, monkeypatch, options):
+    monkeypatch.setenv("FAULT", f"hang({options})")
+    (failure,) = project.run(timeout=3).failures["cause"]
+    assert "Timed out" in failure
+    wait_for(lambda: all(map(is_gone, project.hanging())))
 
 
-@pytest.fixture
-def cluster(project, tmp_path, monkeypatch):
-    """A real scheduler and two workers on loopback, with a store and a folder of their own."""
-    from distributed import Client, LocalCluster
-
-    monkeypatch.setenv("FAULT", "hang()")
-    (tmp_path / "node").mkdir()
-    settings = os.environ | {"MDABENCH_CACHE": str(tmp_path / "node" / "store")}
-    quiet = {
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with LocalCluster(n_workers=0, host="127.0.0.1", **quiet) as local, Client(local) as client:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
-        command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-        command += ["--nthreads", "1", "--no-nanny"]
-        workers = [
-            subprocess.Popen(
-                command, cwd=tmp_path / "node", env=settings, stderr=subprocess.DEVNULL
-            )
-            for _ in range(2)
-        ]
-        try:
-            client.wait_for_workers(2, timeout=60)
-            yield client
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
-
-
-def test_a_cluster_run_survives_a_lost_worker(project, undisturbed, cluster):
-    command = command_line(
-        *project.arguments, "--scheduler", cluster.scheduler.address, "--out", project.out
-    )
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+def test_a_killed_run_ends_a_fit_that_holds_the_interpreters_lock(project, monkeypatch):
+    monkeypatch.setenv("FAULT", "hang(lambda _: sum(range(10**10)), start_new_session=True)")
+    process = project.start()
     hanging = project.hanging()
-    for name in (
-        "mine.py",
-        "helper.py",
-    ):  # The remaining fits can only use the copies that travelled.
-        (project.folder / name).unlink()
-    psutil.Process(hanging[0]).parent().kill()
-    process.communicate(timeout=60)
-    assert process.returncode == 0
-    assert project.metrics == undisturbed
+    process.kill()
+    process.communicate(timeout=30)
     wait_for(lambda: all(map(is_gone, hanging)))
 
-    again = Project(project.folder)
-    again.run(scheduler=cluster, bypass_store=True)
-    assert again.metrics == undisturbed
-    assert cluster.status == "running"
+
+def test_a_timed_out_program_leaves_no_files(tmp_path, empty_store):
+    note = tmp_path / "folder"
+    (tmp_path / "slow.sh").write_text(f'echo "$1" > {note}; sleep 120')
+    method = f"program[command='sh {tmp_path / 'slow.sh'}']"
+    results = run(datasets=TINY, methods=method, folds=2, timeout=4, jobs=2)
+    assert "Timed out" in results.failures["cause"].item()
+    training = Path(note.read_text().strip())
+    assert training.name == "training"
+    assert not training.parent.exists()
+
+
+def test_an_endless_timeout_is_none(project, undisturbed):
+    project.run(timeout=float("inf"))
+    assert project.metrics == undisturbed
+
+
+def test_one_methods_process_wide_settings_reach_no_other(empty_store):
+    class Strict(Method):
+        def predict(self, data):
+            np.seterr(all="raise")
+            return data.associations
+
+    class Lax(Method):
+        def predict(self, data):
+            return np.nan_to_num(data.associations / 0)
+
+    assert run(datasets=TINY, methods=[Strict, Lax], folds=2, jobs=1).failures.empty

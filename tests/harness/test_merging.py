@@ -154,11 +154,11 @@ def test_tuned_and_untuned_results_are_told_apart(stored):
 
 def test_runs_that_score_the_baseline_differently_are_refused(stored, tmp_path):
     first = stored("first")
-    second = shutil.copytree(first, tmp_path / "second")
-    metrics = pd.read_csv(second / "metrics.csv")
-    metrics.assign(value=metrics["value"] + 0.01).to_csv(second / "metrics.csv", index=False)
+    other = Results.load(first)
+    other.metrics["value"] += 0.01
+    write_run(other, tmp_path / "second")
     with pytest.raises(InputError, match="scored differently"):
-        report(first, second)
+        report(first, tmp_path / "second")
 
 
 def test_bad_input_is_refused_and_changes_nothing(stored, tmp_path):
