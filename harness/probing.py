@@ -7,14 +7,16 @@ from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
-from mdabench.harness.arrays import Arrays, Floats, digest, generator
+import numpy as np
+
+from mdabench.harness.arrays import Arrays, Floats, generator
 from mdabench.harness.data import Dataset
 from mdabench.harness.fitting import checked_scores, observed, prepared_arrays, seed_globals
 from mdabench.harness.folds import Split
 from mdabench.harness.method import Method, Range
 from mdabench.harness.names import name_key
 from mdabench.harness.packing import PackedMethod
-from mdabench.harness.training import TrainingData
+from mdabench.harness.training import Similarities, TrainingData
 from mdabench.harness.worker import describe
 
 _ARRAYS = ("associations", "graph_links", "mirna_groups", "observed_mirnas", "observed_diseases")
@@ -73,20 +75,23 @@ def _fit(method: Method, split: Split) -> Probe:
         scores = checked_scores(method, data).copy()
     except Exception as error:
         return Probe(None, *describe(error))
-    before, after = _checksums(pristine), _checksums(data)
-    return Probe(scores, altered=[name for name in before if before[name] != after.get(name)])
+    return Probe(scores, altered=list(_altered(data, pristine)))
 
 
 def _training_data(split: Split, prepared: Arrays) -> TrainingData:
     return split.training_data(generator("verify"), prepared)
 
 
-def _checksums(data: TrainingData) -> dict[str, str]:
-    checksums = {f"data.{name}": digest(getattr(data, name)) for name in _ARRAYS}
+def _altered(data: TrainingData, pristine: TrainingData) -> Iterator[str]:
+    for name in _ARRAYS:
+        if not np.array_equal(getattr(data, name), getattr(pristine, name)):
+            yield f"data.{name}"
     for side in ("mirna_similarities", "disease_similarities"):
-        for name, matrix in getattr(data, side).items():
-            checksums[f"data.{side}['{name}']"] = digest(matrix)
-    return checksums
+        used, fresh = getattr(data, side), getattr(pristine, side)
+        # A method may have put another mapping in this one's place.
+        for name in used.built if isinstance(used, Similarities) else fresh:
+            if not np.array_equal(used.get(name), fresh.build(name)):
+                yield f"data.{side}['{name}']"
 
 
 @contextmanager

@@ -73,6 +73,11 @@ class Similarities(Mapping[str, Floats]):
         return self._rebuild(source)
 
     @property
+    def built(self) -> list[str]:
+        """The names of those that have been used so far."""
+        return list(self._built)
+
+    @property
     def independent(self) -> list[str]:
         """The names of those that are not rebuilt from the training links."""
         return [name for name, source in self._sources.items() if isinstance(source, Similarity)]
