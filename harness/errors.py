@@ -27,5 +27,5 @@ def require_extra(module: str, extra: str) -> None:
     if find_spec(module) is None:
         raise InputError(
             f"This needs {module}, which is not installed. "
-            f"In a clone of mdabench, run: pip install '.[{extra}]'"
+            f"In a clone of mdabench, run: pip install -c constraints.txt -e '.[{extra}]'"
         )

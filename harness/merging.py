@@ -59,10 +59,11 @@ def _merged(runs: dict[Path, Results]) -> Results:
     sources = [source for run in traced.values() for source in run.record["runs"]]
     if len({source["settings"]["tune"] for source in sources}) > 1:
         traced = {path: _with_budgets_in_labels(run) for path, run in traced.items()}
-    merged, *others = traced.values()
-    for path, run in zip(list(traced)[1:], others, strict=True):
-        run = _with_labels_of(merged, run)
-        _refuse_other_folds(merged, run, path)
+    paths = list(traced)
+    merged = traced[paths[0]]
+    for place, path in enumerate(paths[1:], 1):
+        run = _with_labels_of(merged, traced[path])
+        _refuse_other_folds(merged, run, paths[: place + 1])
         merged = _joined(merged, _told_apart(merged, run, path))
     return merged
 
@@ -106,8 +107,7 @@ def _identity(data: dict[str, Any]) -> tuple[Any, ...]:
     return data["fingerprint"], data["generated"], *data["leaks"]
 
 
-def _refuse_other_folds(merged: Results, run: Results, path: Path) -> None:
-    earlier = " and ".join(source["name"] for source in merged.record["runs"])
+def _refuse_other_folds(merged: Results, run: Results, paths: list[Path]) -> None:
     problems = []
     for theirs in run.boards:
         ours = next((one for one in merged.boards if one.dataset == theirs.dataset), None)
@@ -120,8 +120,9 @@ def _refuse_other_folds(merged: Results, run: Results, path: Path) -> None:
             cause = gaps or "same settings, so the protocol's code or a library changed"
             problems.append(f"the folds of {ours.dataset}, {ours.protocol} differ ({cause})")
     if problems:
+        folders = " and ".join(map(str, paths))
         raise InputError(
-            f"Cannot put {earlier} and {path} in one table: {'; '.join(dict.fromkeys(problems))}. "
+            f"Cannot put {folders} in one table: {'; '.join(dict.fromkeys(problems))}. "
             "Run again with the same data and settings, or report each run alone."
         )
 

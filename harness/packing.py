@@ -131,7 +131,7 @@ def _pack(
     own = _users_own(code.sources)
     declared = {str(path): file_digest(Path(path)) for path in method.files()}
     if missing := [path for path, checksum in declared.items() if checksum is None]:
-        raise InputError(f"{method.label} needs {missing[0]}, which is not a file.")
+        raise InputError(f"{method.label} needs {missing[0]}, but there is no such file.")
     return PackedMethod(
         label=label or method.label,
         fingerprint=digest(

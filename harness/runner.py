@@ -50,6 +50,10 @@ def run(
         require_extra("optuna", "tune")
     store = Store(bypass=bypass_store)
     methods = plan.packed_methods()
+    if plan.tune and not any(method.tunable for method in methods):
+        raise InputError(
+            "There is nothing to tune: no method has a search_space. Declare one, or set --tune 0."
+        )
     if plan.reference and plan.reference not in (labels := [one.label for one in methods]):
         raise unknown("reference method", plan.reference, labels)
     contests = list(plan.contests(store))

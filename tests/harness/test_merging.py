@@ -1,7 +1,6 @@
 """`mdabench report`: rebuilding runs, and merging them."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import pandas as pd

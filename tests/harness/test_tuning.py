@@ -143,6 +143,11 @@ def test_a_bad_search_space_is_named(space, message):
         tuned(type("Odd", (Spy,), {"search_space": space})(), *outer())
 
 
+def test_tuning_is_refused_if_no_method_has_a_search_space():
+    with pytest.raises(InputError, match="nothing to tune"):
+        run(datasets=TINY, methods="random", tune=3)
+
+
 def test_a_run_records_each_folds_choice_and_fits_with_it(empty_store):
     settings = {"datasets": TINY, "folds": 2, "jobs": 1}
     results = run(methods=["katz"], tune=4, **settings)

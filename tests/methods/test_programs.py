@@ -139,7 +139,7 @@ def test_a_program_that_writes_nothing_is_told_where_to_write():
         ("program[command='']", "is empty"),
         ('program[command="a \'b"]', "No closing quotation"),
         ("program[command='no-such-program x']", "no program 'no-such-program'"),
-        (Program(command=PYTHON, needs=("lost.bin",)), "lost.bin, which is not a file"),
+        (Program(command=PYTHON, needs=("lost.bin",)), "lost.bin, but there is no such file"),
         ("scores[folder=nowhere]", "not a folder of"),
     ],
 )
