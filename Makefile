@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
-BOARDS := hmdd-v3.2 hmdd-v4.0 temporal
+BOARDS := hmdd-v3.2 both-cold hmdd-v2.0 hmdd-v4.0 hmdd-omim temporal
 
 .PHONY: demo test test-slow lint gate benchmark leaderboard
 

@@ -1,5 +1,6 @@
 """One fit's CPU time and its worker's peak memory, at HMDD v3.2's size and at ten times that."""
 
+import time
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -38,8 +39,8 @@ def test_one_fit(benchmark, report_line, size, name):
     with closing(LocalPool(1, None)) as pool:
         benchmark.pedantic(list, [Scheduler(Store(bypass=True), pool).complete([fit])])
         assert not isinstance(fit.outcome, JobError), fit.outcome
-        peak = peak_bytes(pool)
+        peak, in_all = peak_bytes(pool), pool.submit(time.process_time).result()
     report_line(
-        f"{name}, {size}: {fit.outcome.facts['cpu_seconds']:.3g} CPU s a fit; "
+        f"{name}, {size}: {fit.outcome.facts['cpu_seconds']:.3g} CPU s a fit, {in_all:.3g} in all; "
         f"peak {peak / 1e9:.2f} GB, estimated {memory_needed(method, contest.dataset) / 1e9:.2f}"
     )
