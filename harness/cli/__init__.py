@@ -1,5 +1,7 @@
 """The command line. Each module in `commands` is one command, and imports its work lazily."""
 
+import atexit
+import gc
 import sys
 import warnings
 from importlib import import_module
@@ -26,6 +28,9 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 on success, 1 if a fit or a check failed, and 2 on bad usage or input."""
+    # By default a quarter of a short command goes to searching imported modules for garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         build_app()(arguments, prog_name="mdabench")
