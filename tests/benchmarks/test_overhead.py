@@ -1,5 +1,6 @@
 """What the harness itself costs, beside benchopt on the same tasks. Wall-clock times."""
 
+import filecmp
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from mdabench.harness import Experiment, Method, load_dataset, run
 from mdabench.harness.evaluation import Scorer
 from mdabench.harness.folds import Split
-from support import TINY, cli, real_data
+from support import ROOT, TINY, cli, real_data
 
 pytest.importorskip("benchopt")
 
@@ -137,11 +138,14 @@ def test_a_stored_rerun(benchmark, report_ratio, tmp_path):
     report_ratio("A stored rerun; benchopt", theirs, benchmark.stats["min"])
 
 
-def test_two_workers(benchmark, report_ratio):
+def test_two_workers(benchmark, report_ratio, tmp_path, empty_store):
+    """A published board: 15 methods, three protocols and ten folds, from an empty store."""
     real_data()
-    methods = ["katz", "rwrh", "grnmf", "hgimda", "rknnmda", "wbsmda"]
-    protocols = ["pair-wise", "disease-wise", "mirna-wise"]
-    board = {"methods": methods, "protocols": protocols, "bypass_store": True}
-    board["datasets"] = load_dataset("hmdd-v3.2")
-    benchmark.pedantic(run, kwargs={**board, "jobs": 2})
-    report_ratio("Two workers; one", seconds(run, **board, jobs=1), benchmark.stats["min"])
+
+    def board(jobs):
+        shutil.rmtree(empty_store, ignore_errors=True)
+        options = "--jobs", jobs, "--out", tmp_path / str(jobs)
+        return seconds(cli, "run", ROOT / "docs/leaderboard/hmdd-v2.0.toml", *options, check=True)
+
+    report_ratio("Two workers; one", board(1), benchmark.pedantic(board, [2]))
+    assert filecmp.cmp(tmp_path / "1/metrics.csv", tmp_path / "2/metrics.csv", shallow=False)
