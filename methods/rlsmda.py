@@ -36,7 +36,11 @@ class Rlsmda(Method):
         diseases = _chosen(data.disease_similarities, self.disease_similarity)
         by_mirna = least_squares(links, mirnas, self.mirna_penalty)
         by_disease = least_squares(links.T, diseases, self.disease_penalty).T
-        return self.mirna_weight * by_mirna + (1 - self.mirna_weight) * by_disease
+        scores = self.mirna_weight * by_mirna + (1 - self.mirna_weight) * by_disease
+        # Exact zeros come out as noise of up to 1e-13, which would decide a cold entity's ranks.
+        scale = np.abs(scores).max() or 1.0
+        rounded: Floats = np.round(scores / scale, 10) * scale
+        return rounded
 
     def memory(self, mirnas: int, diseases: int) -> float:
         return super().memory(mirnas, diseases) + 8 * 4 * max(mirnas, diseases) ** 2

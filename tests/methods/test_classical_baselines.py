@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import LinearSVC
 
-from mdabench.harness import Recipe, Side, TrainingData
+from mdabench.harness import Recipe, Side, Similarity, TrainingData
 from mdabench.methods.grnmf import Grnmf
 from mdabench.methods.hgimda import Hgimda
 from mdabench.methods.imcmda import Imcmda
@@ -45,6 +45,20 @@ def test_katz_sums_the_powers_of_the_whole_graph(k):
 def test_least_squares_survives_a_singular_system():
     kernel = np.array([[1.0, 2.0], [2.0, 1.0]])  # Its eigenvalues are 3 and -1.
     assert_allclose(least_squares(np.eye(2), kernel, 1.0), np.full((2, 2), 3 / 4 / 2))
+
+
+def test_rlsmda_does_not_rank_by_rounding_noise():
+    """Entity 5 has no link and resembles no other, so in exact arithmetic its row is 0."""
+    rng = np.random.default_rng(0)
+    factors, links = rng.random((12, 12)), (rng.random((12, 12)) < 0.4).astype(float)
+    kernel = np.corrcoef(factors) ** 2
+    kernel = (kernel + kernel.T) / 2
+    kernel[5] = kernel[:, 5] = links[5] = 0
+    np.fill_diagonal(kernel, 1)
+    names = tuple("abcdefghijkl")
+    side = Side(names, {"given": Similarity(names, kernel)})
+    scores = Rlsmda().predict(TrainingData(links, side, side, rng))
+    assert np.flatnonzero(~scores.any(axis=1)).tolist() == [5]
 
 
 def slow_ratios(links, similarity, include_self):
