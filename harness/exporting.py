@@ -1,6 +1,5 @@
 """Exports an experiment's folds, for scores that are made elsewhere."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from mdabench.harness.exchange import training_fingerprint, write_matrix, write_
 from mdabench.harness.experiment import Contest, Experiment
 from mdabench.harness.fitting import Turn
 from mdabench.harness.folds import Split
+from mdabench.harness.output import STAGING_PREFIX, staging
 from mdabench.harness.runner import planned
 from mdabench.harness.spreadsheet import write_csv
 
@@ -34,13 +34,12 @@ def splits(
     `test/ID.csv` holds the labels; `folds.csv` is the index.
     """
     out = Path(out)
-    if out.exists() and (not out.is_dir() or set(out.iterdir()) - set(out.glob(".partial-*"))):
+    left_by_a_kill = set(out.glob(f"{STAGING_PREFIX}*"))
+    if out.exists() and (not out.is_dir() or set(out.iterdir()) - left_by_a_kill):
         raise InputError(f"{out} is not an empty folder. Choose another --out folder.")
     contests = planned(experiment, settings).contests()
     turns = [(contest, turn) for contest in contests for turn in contest.turns]
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
-        staged = Path(scratch)
+    with staging(out) as staged:
         (staged / "test").mkdir()
         index = pd.DataFrame(
             _export(contest, turn, staged, f"{number:0{len(str(len(turns) - 1))}}", similarities)

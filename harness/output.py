@@ -5,7 +5,8 @@ import json
 import os
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from mdabench.harness.results import Results
 
 RECORD = "run.json"
+STAGING_PREFIX = ".partial-"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _USUAL_FILES = (
     RECORD,
@@ -63,9 +65,7 @@ def check_destination(out: Path, names: Iterable[str] = _USUAL_FILES) -> set[str
 def write_run(results: "Results", out: Path, *, slow_reports: bool = False) -> None:
     """Write the tables, the reports and the record. A failed report does not stop the others."""
     check_destination(out)
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
-        staged = Path(scratch)
+    with staging(out) as staged:
         results.save_tables(staged)
         results.record["failed_reports"] = _write_reports(results, staged, slow_reports)
         names = sorted(
@@ -118,7 +118,14 @@ def _write_reports(results: "Results", folder: Path, slow_reports: bool) -> dict
 
 
 def write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-        Path(scratch, path.name).write_text(text, encoding="utf-8")
-        Path(scratch, path.name).replace(path)
+    with staging(path.parent) as staged:
+        (staged / path.name).write_text(text, encoding="utf-8")
+        (staged / path.name).replace(path)
+
+
+@contextmanager
+def staging(out: Path) -> Iterator[Path]:
+    """A temporary folder inside `out`, so that a whole file moves into place in one step."""
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=out) as scratch:
+        yield Path(scratch)

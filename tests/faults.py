@@ -12,7 +12,7 @@ import pytest
 from mdabench.harness import run
 from support import TINY, command_line
 
-# From its third fit on, the method runs $FAULT: a fault that is no part of any stored key.
+# The third fit alone runs $FAULT, so a second run with the same settings gets past it.
 METHOD = """
 import os, signal, subprocess, sys, time
 from pathlib import Path

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from mdabench.harness.arrays import file_digest
 from mdabench.harness.errors import InputError
-from mdabench.harness.output import check_destination, keep_edited
+from mdabench.harness.output import check_destination, keep_edited, staging
 from mdabench.harness.prediction.results import Candidate, Predictions, Ranking
 from mdabench.harness.prediction.support import Neighbour
 
@@ -20,31 +19,32 @@ _MARK = b'<meta name="generator" content="mdabench predict">'
 _CHECKSUMS = re.compile(rb'<meta name="checksums" content="(\w+) (\w+)">')
 
 
-def check_folder(out: Path) -> None:
-    """Earlier predictions, known by their page, may be replaced; no other file is."""
+def check_folder(out: Path) -> dict[str, str]:
+    """Refuse files that are not earlier predictions; return the checksums their page records."""
     check_destination(out, ())
     taken = [name for name in FILES if (out / name).exists()]
-    if taken and not ((out / PAGE).is_file() and _MARK in (out / PAGE).read_bytes()):
+    page = (out / PAGE).read_bytes() if (out / PAGE).is_file() else b""
+    if taken and _MARK not in page:
         raise InputError(
             f"{out} holds {', '.join(taken)}, which predict did not write. "
             "Choose another --out folder."
         )
+    recorded = _CHECKSUMS.search(page)
+    return {TABLE: recorded[1].decode(), SUMMARY: recorded[2].decode()} if recorded else {}
 
 
 def write_predictions(predictions: Predictions, out: Path) -> None:
     from mdabench.harness.spreadsheet import write_csv  # pandas is slow to import.
 
-    check_folder(out)
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
-        write_csv(predictions.table, Path(scratch, TABLE))
-        write_csv(predictions.summary, Path(scratch, SUMMARY))
-        checksums = " ".join(str(file_digest(Path(scratch, name))) for name in (TABLE, SUMMARY))
-        Path(scratch, PAGE).write_text(_page(predictions, checksums), encoding="utf-8")
-        if (out / PAGE).exists() and (earlier := _CHECKSUMS.search((out / PAGE).read_bytes())):
-            keep_edited(out, {TABLE: earlier[1].decode(), SUMMARY: earlier[2].decode()})
+    earlier = check_folder(out)
+    with staging(out) as staged:
+        write_csv(predictions.table, staged / TABLE)
+        write_csv(predictions.summary, staged / SUMMARY)
+        checksums = " ".join(str(file_digest(staged / name)) for name in (TABLE, SUMMARY))
+        (staged / PAGE).write_text(_page(predictions, checksums), encoding="utf-8")
+        keep_edited(out, earlier)
         for name in FILES:
-            Path(scratch, name).replace(out / name)
+            (staged / name).replace(out / name)
 
 
 def _page(predictions: Predictions, checksums: str) -> str:

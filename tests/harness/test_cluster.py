@@ -15,7 +15,6 @@ from faults import Project, is_gone, wait_for
 from mdabench.harness import Method
 from mdabench.harness.nodes import Setup
 from mdabench.harness.packing import pack_method
-from support import command_line
 
 
 @pytest.fixture
@@ -50,15 +49,10 @@ def cluster(project, tmp_path, monkeypatch):
 
 
 def test_a_cluster_run_survives_a_lost_worker(project, undisturbed, cluster):
-    command = command_line(
-        *project.arguments, "--scheduler", cluster.scheduler.address, "--out", project.out
-    )
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    process = project.start("--scheduler", cluster.scheduler.address)
     hanging = project.hanging()
-    for name in (
-        "mine.py",
-        "helper.py",
-    ):  # The remaining fits can only use the copies that travelled.
+    # The remaining fits can only use the copies that travelled.
+    for name in ("mine.py", "helper.py"):
         (project.folder / name).unlink()
     psutil.Process(hanging[0]).parent().kill()
     process.communicate(timeout=60)
